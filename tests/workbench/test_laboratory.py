@@ -4,6 +4,7 @@ import io
 import json
 import re
 import zipfile
+from urllib.parse import urlsplit
 
 import pytest
 import xlsxwriter
@@ -92,8 +93,16 @@ def test_a_mixture_needs_its_threshold_and_shows_its_peaks(bench):
     choose(bench, {"Suspect": "Suspect", "Contributors in all": "2"})
     bench.dialog.get_by_role("checkbox", name="Victim").last.check()
     assert bench.dialog.get_by_label("Threshold").evaluate("field => field.validity.valueMissing")
-    bench.fill_in("Weigh the DNA", {"Threshold": "50", "Kit": "NGM"})
+    bench.dialog.get_by_label("Threshold").fill("50")
+    bench.press("Weigh the DNA")
+    bench.expect(bench.dialog.get_by_role("alert")).to_contain_text("Fill in “Kit”, or set “Degradation” to None.")
+
+    posted = []
+    bench.page.route("**/v1/*", lambda route: (posted.append(urlsplit(route.request.url).path), route.continue_()))
+    bench.fill_in("Weigh the DNA", {"Kit": "NGM"})
     bench.expect(bench.page.locator(".report [open] svg").first).to_contain_text("D3S1358")
+    bench.page.wait_for_timeout(500)  # past the pause after which a case is reviewed
+    assert posted == ["/v1/evaluate", "/v1/report"]  # each of which fits the mixture
     finding = bench.case()["findings"][0]
     assert (finding["method"], finding["inputs"]["threshold"]) == ("dna_peaks", 50)
     assert list(finding["hypotheses"].values()) == [

@@ -6,25 +6,45 @@ import { own, write } from "./json.js";
 
 // The network's bars may need a prior that the case does not give, and that must not hide the likelihood ratio.
 const ATTEMPTS = ["marginals,weights", "weights", ""];
+const IN_LABORATORY_DATA = /^\/findings\/\d+\/(inputs|hypotheses)\b/; // asking for less mends no fault there
 const UNREADABLE = ["bad-encoding", "bad-json", "bad-number", "duplicate-key", "too-deep"];
 
 export const errorsIn = (diagnostics) => diagnostics.filter(({ severity }) => severity === "error");
 
 const ownDiagnostic = (severity, message) => ({ severity, code: "", pointer: "", message });
 
+/** Whether a laboratory's data bear on a node with no prior. Text that is no case has no such node. */
+function weighsWithoutPrior(text) {
+  try {
+    const { nodes, findings } = JSON.parse(text);
+    const open = nodes.filter(({ table, expression }) => !table && !expression).map(({ id }) => id);
+    return findings.some(({ method, node }) => method && open.includes(node));
+  } catch {
+    return false;
+  }
+}
+
+/** The outcome to show. Bars are not asked for in vain where each request would fit a mixture again. */
+export async function outcomeOf(model, signal) {
+  if (!weighsWithoutPrior(model.text)) return evaluate(model, ATTEMPTS, signal);
+  return { ...(await evaluate(model, ATTEMPTS.slice(1), signal)), withheld: "They need a prior." };
+}
+
 /** `withheld` says why an analysis is missing. `isTransient` marks a failure that is not the case's. */
-export async function evaluate(model, attempts = ATTEMPTS) {
+export async function evaluate(model, attempts, signal) {
   let withheld;
   for (const analyses of attempts) {
     try {
-      const reply = await post(analyses ? `v1/evaluate?analyses=${analyses}` : "v1/evaluate", model);
+      const reply = await post(analyses ? `v1/evaluate?analyses=${analyses}` : "v1/evaluate", model, signal);
       const result = await reply.json();
       const diagnostics = result.diagnostics.filter(({ code }) => code !== "no-question"); // for our own `weights`
       return { result, diagnostics, withheld };
     } catch (error) {
+      signal?.throwIfAborted();
       const { status = 0, diagnostics = [ownDiagnostic("error", "The reply was cut short.")] } = error;
       withheld ??= error.message;
-      const mayAskForLess = [422, 500].includes(status) && analyses !== attempts.at(-1);
+      const isOfData = errorsIn(diagnostics).some(({ pointer }) => IN_LABORATORY_DATA.test(pointer));
+      const mayAskForLess = [422, 500].includes(status) && !isOfData && analyses !== attempts.at(-1);
       if (!mayAskForLess) return { diagnostics, isTransient: ![400, 413, 422].includes(status) };
     }
   }

@@ -117,7 +117,8 @@ export async function askAgainWhoIsWho() {
     if (!Object.keys(copy.report).length) delete copy.report;
   }
 
-  await edit(rewrite, { files: new Map([...files, ...made.files]) });
+  const all = new Map([...files, ...made.files]);
+  await edit(rewrite, { files: all, answered: all.size === made.files.size ? made.answered : undefined });
 }
 
 function whyNotOpened({ name, holds, faults }) {

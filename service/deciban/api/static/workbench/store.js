@@ -11,8 +11,9 @@
 //   expanded     the case as the service writes it out, with its file, its instances and its library figures
 //   model        the nodes, parameters, questions and findings to show. Views read this; edits change `doc`.
 //   outcome      the service's reply. It is kept here so that a late reply cannot appear beside another version.
+//   answered     {text, outcome}, if a form has had a case answered already. It serves if the text is this revision's.
 
-import { errorsIn, evaluate, expand, isReadable, missingMarginals, review } from "./evaluation.js";
+import { errorsIn, expand, isReadable, missingMarginals, outcomeOf, review } from "./evaluation.js";
 import { parse, write } from "./json.js";
 import { isDrawable, modelOf, needsExpanding } from "./model.js";
 import { enqueue } from "./queue.js";
@@ -88,9 +89,9 @@ export async function whileOpening(name, work) {
 }
 
 /** Give the case as `doc`, or as its own `bytes` and `text`. Resolves when the answer is in. */
-export function open({ doc, bytes, text, name, files = new Map() }) {
+export function open({ doc, bytes, text, name, files = new Map(), answered }) {
   state.opening?.stop();
-  const revision = { ...(doc ? encoded(write(doc)) : { bytes, text }), name, files, withdrawn: [] };
+  const revision = { ...(doc ? encoded(write(doc)) : { bytes, text }), name, files, withdrawn: [], answered };
   Object.assign(state, fresh(), { opened: revision, saved: revision });
   return present(revision);
 }
@@ -99,12 +100,12 @@ export function open({ doc, bytes, text, name, files = new Map() }) {
  * `change(doc, withdrawn)` alters a copy of the case, and `files` takes the place of its files. Edits with the same
  * `gesture` are one step to undo. A `cosmetic` edit changes no answer. Resolves when the answer is in.
  */
-export function edit(change, { gesture, cosmetic, files = state.revision.files } = {}) {
+export function edit(change, { gesture, cosmetic, files = state.revision.files, answered } = {}) {
   const { text, name, expanded, outcome } = state.revision;
   const doc = parse(text);
   const withdrawn = state.revision.withdrawn.map((entry) => ({ ...entry, finding: parse(write(entry.finding)) }));
   change(doc, withdrawn);
-  const revision = { ...encoded(write(doc)), doc, files, name, expanded, withdrawn };
+  const revision = { ...encoded(write(doc)), doc, files, name, expanded, withdrawn, answered };
   revision.model = modelOf(revision);
   if (cosmetic && outcome) revision.outcome = outcome;
   return advance(revision, gesture, gesture ? DRAG_GRACE : 0);
@@ -210,9 +211,10 @@ export function giveUpDrawing(revision) {
 }
 
 async function answer(revision) {
-  const outcome = await evaluate(revision);
+  const { text, answered } = revision;
+  const outcome = answered?.text === text ? answered.outcome : await outcomeOf(revision);
   try {
-    const doc = revision.doc ?? (isReadable(outcome) ? parse(revision.text) : undefined);
+    const doc = revision.doc ?? (isReadable(outcome) ? parse(text) : undefined);
     if (isDrawable(doc)) await interpret(revision, doc, outcome);
   } catch {
     giveUpDrawing(revision); // it is another tool's format, or so far from a case that only its diagnostics can help

@@ -1,12 +1,13 @@
 // The form that asks who is who in a laboratory's files. It stays open until the service accepts the case.
 
-import { get, post, Refusal } from "../api.js";
+import { get } from "../api.js";
 import { ask, FieldError } from "../dialogs.js";
 import { h } from "../dom.js";
 import { assign } from "../edits.js";
-import { errorsIn } from "../evaluation.js";
+import { errorsIn, outcomeOf } from "../evaluation.js";
 import { write } from "../json.js";
-import { checkOf, inFormWords } from "./checks.js";
+import { inFormWords } from "./advice.js";
+import { checkOf } from "./checks.js";
 import { samplesIn } from "./contents.js";
 import { frequencyFields, frequencyInputs } from "./fields.js";
 import * as kinship from "./kinship.js";
@@ -40,7 +41,7 @@ function caseFrom(values, samples, confirmed) {
   };
 }
 
-/** Resolves to the case, or to nothing if the form is dismissed. `earlier` are values to start from. */
+/** Resolves to {doc, answered}, or to nothing if the form is dismissed. `earlier` are values to start from. */
 export async function askWhoIsWho(files, contents, earlier = {}) {
   const { $defs: definitions } = await (await get("v1/schemas/case.schema.json")).json();
   const samples = samplesIn(contents);
@@ -67,18 +68,19 @@ export async function askWhoIsWho(files, contents, earlier = {}) {
   async function submit({ goOn, ...values }, signal) {
     const confirmed = goOn ? checksFor(values) : [];
     const doc = caseFrom(values, samples, confirmed);
-    try {
-      await post("v1/evaluate", { bytes: write(doc), files }, signal);
-    } catch (error) {
-      if (!(error instanceof Refusal)) throw error;
-      const errors = errorsIn(error.diagnostics);
+    const text = write(doc);
+    const outcome = await outcomeOf({ bytes: text, text, files }, signal);
+    if (!outcome.result) {
+      const errors = errorsIn(outcome.diagnostics);
       const reasons = errors.map(inFormWords).join("\n");
       if (!errors.every(checkOf)) throw new FieldError(errors.length === 1 && fieldOf(errors[0]), reasons);
       refused = { people: peopleIn(values), checks: [...new Set([...confirmed, ...errors.map(checkOf)])] };
       throw new FieldError("goOn", reasons);
     }
     entered.set(asText(doc), values);
-    accepted = doc;
+    // A review would fit the data again, to look for parameters and unsourced numbers, which the form never writes.
+    outcome.isReviewed = Number.isFinite(outcome.result.questions[0].log10_lr); // it has more to say of an exclusion
+    accepted = { doc, answered: { text, outcome } };
   }
 
   const about = h("p.who", `From ${new Intl.ListFormat("en-GB").format(files.keys())}.`);

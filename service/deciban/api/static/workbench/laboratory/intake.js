@@ -62,13 +62,13 @@ async function askForMore(contents) {
   return goesOn ? added : undefined;
 }
 
-/** Resolves to {doc, files}, or to nothing if the user gives up. */
+/** Resolves to {doc, answered, files}, or to nothing if the user gives up. */
 export async function laboratoryCase(files, contents, earlier) {
   const usable = contents.filter(isLaboratoryFile);
   const kept = new Map(usable.map(({ name }) => [name, files.get(name)]));
   if (usable.length === contents.length && !lacking(usable).length) {
-    const doc = await askWhoIsWho(kept, usable, earlier);
-    return doc && { doc, files: kept };
+    const made = await askWhoIsWho(kept, usable, earlier);
+    return made && { ...made, files: kept };
   }
   const added = await askForMore(contents);
   if (!added) return undefined;
