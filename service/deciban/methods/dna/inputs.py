@@ -11,6 +11,11 @@ GivenProfile = WrittenProfile | SampleReference
 GivenPeople = dict[str, GivenProfile] | str  # by name, or a data set or a file whose samples have their names
 
 
+class WrittenPair(Input, kw_only=True):
+    loci: Sequence[str]
+    recombination: float
+
+
 class DnaInputs(Input, kw_only=True):
     frequencies: dict[str, dict[str, float]] | str  # by locus and allele, or the name of a data set or a file
     population: str | None = None
@@ -19,9 +24,15 @@ class DnaInputs(Input, kw_only=True):
     database_size: int | None = None  # in people
     loci: Sequence[str] | None = None
     exclude_loci: Sequence[str] = ()
+    linkage: str | list[WrittenPair] | None = None  # "none", or the pairs. By default, the known ones.
 
     def excluded_keys(self) -> set[str]:
         return {locus_key(name) for name in self.exclude_loci}
+
+
+def read_linkage(inputs: Json) -> str | list[WrittenPair] | None:
+    written: str | list[Json] | None = inputs.get("linkage")
+    return [WrittenPair(**pair) for pair in written] if isinstance(written, list) else written
 
 
 def read_profile(written: Json | str) -> GivenProfile:

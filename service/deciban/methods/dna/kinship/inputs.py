@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from enum import StrEnum
 
 from deciban.case.document import Json
-from deciban.methods.dna.inputs import DnaInputs, GivenPeople, read_people
+from deciban.methods.dna.inputs import DnaInputs, GivenPeople, read_linkage, read_people
 from deciban.methods.dna.kinship.relationships import FATHER, MOTHER, Sex
 from deciban.methods.inputs import Input, Setting
 
@@ -39,11 +39,6 @@ class MutationInputs(Input, kw_only=True):
         return cls(model=MutationModel(written["model"]), settings=settings)
 
 
-class WrittenPair(Input, kw_only=True):
-    loci: Sequence[str]
-    recombination: float
-
-
 class KinshipInputs(DnaInputs, kw_only=True):
     genotypes: GivenPeople
     roles: Mapping[str, str] = {}  # who is the alleged relative and the child, and perhaps its mother and father
@@ -51,7 +46,6 @@ class KinshipInputs(DnaInputs, kw_only=True):
     mutation: MutationInputs | None = None  # if it is not stated there is none, but a few loci may not then exclude
     silent_allele_frequency: LocusSetting = 0
     drop_out: Setting | dict[str, LocusSetting] = 0  # one for everyone, or by person
-    linkage: str | list[WrittenPair] | None = None  # "none", or the pairs. By default, the known ones.
     confirmed: Sequence[str] = ()  # names of `Check`s, which `LabFinding.misfit` heeds
 
     @classmethod
@@ -60,8 +54,7 @@ class KinshipInputs(DnaInputs, kw_only=True):
         fields["genotypes"] = read_people(written["genotypes"])
         if "mutation" in written:
             fields["mutation"] = MutationInputs.read(written["mutation"])
-        if isinstance(written.get("linkage"), list):
-            fields["linkage"] = [WrittenPair(**pair) for pair in written["linkage"]]
+        fields["linkage"] = read_linkage(written)
         return cls(**fields)
 
 

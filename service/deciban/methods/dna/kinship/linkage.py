@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from deciban.basics.diagnostics import in_series, listed, shown
-from deciban.methods.dna.kinship.inputs import KinshipInputs
+from deciban.methods.dna.inputs import DnaInputs
 from deciban.methods.dna.panel import Panel
 from deciban.methods.dna.sharing import Sharing
 from deciban.methods.files.nomenclature import is_known_locus, locus_key
@@ -45,7 +45,7 @@ KNOWN_PAIRS = [
 ]  # the closest first
 
 
-def read_pairs(finding: LabFinding, inputs: KinshipInputs) -> Sequence[Pair]:
+def read_pairs(finding: LabFinding, inputs: DnaInputs) -> Sequence[Pair]:
     """Those that the finding would model, if it has both their loci."""
     if inputs.linkage is None:
         return KNOWN_PAIRS
@@ -72,9 +72,7 @@ def pairs_among(pairs: Sequence[Pair], keys: Collection[str]) -> list[Pair]:
     return chosen
 
 
-def check_stated_loci(
-    finding: LabFinding, inputs: KinshipInputs, used: Collection[str], typed: Collection[str]
-) -> None:
+def check_stated_loci(finding: LabFinding, inputs: DnaInputs, used: Collection[str], typed: Collection[str]) -> None:
     """Refuse a stated pair with a misspelt locus, and name one that is not used. Both collections hold keys."""
     if inputs.linkage is None or isinstance(inputs.linkage, str):
         return

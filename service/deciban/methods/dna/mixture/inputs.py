@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import msgspec
 
 from deciban.case.document import Json
-from deciban.methods.dna.inputs import DnaInputs, GivenPeople, GivenProfile, read_people, read_profile
+from deciban.methods.dna.inputs import DnaInputs, GivenPeople, GivenProfile, read_linkage, read_people, read_profile
 from deciban.methods.dna.sharing import WrittenSharing
 from deciban.methods.inputs import Input, Setting
 
@@ -27,6 +27,7 @@ class MixtureInputs(DnaInputs, kw_only=True):
         if isinstance(written["replicates"], list):
             fields["replicates"] = [read_profile(replicate) for replicate in written["replicates"]]
         fields["references"] = read_people(written.get("references", {}))
+        fields["linkage"] = read_linkage(written)
         return cls(**fields)
 
 

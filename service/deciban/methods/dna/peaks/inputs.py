@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from enum import StrEnum
 
 from deciban.case.document import Json
-from deciban.methods.dna.inputs import DnaInputs, GivenPeople, GivenProfile, read_people, read_profile
+from deciban.methods.dna.inputs import DnaInputs, GivenPeople, GivenProfile, read_linkage, read_people, read_profile
 from deciban.methods.inputs import Setting
 
 MOST_CONTRIBUTORS = 5
@@ -52,5 +52,6 @@ class PeaksInputs(DnaInputs, kw_only=True):
         if isinstance(written["replicates"], list):
             fields["replicates"] = [read_profile(replicate) for replicate in written["replicates"]]
         fields["references"] = read_people(written.get("references", {}))
+        fields["linkage"] = read_linkage(written)
         fields["stutter"] = Stutter(written.get("stutter", Stutter.BOTH))
         return cls(**fields)
