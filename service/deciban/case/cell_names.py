@@ -49,7 +49,7 @@ def located(name: str, nodes: Mapping[str, Node]) -> CellPlace:
     outcome, _, condition = match[1][:-1].partition("|")
     node_name, _, state = outcome.partition("=")
     node = _node(node_name.strip(), nodes)
-    given = _given(condition, node)
+    given = _given(condition, node, nodes)
     position = 0
     for parent_name in node.parents:
         parent = _node(parent_name, nodes)
@@ -122,7 +122,7 @@ def as_parameter(
     return None
 
 
-def _given(condition: str, node: Node) -> dict[str, str]:
+def _given(condition: str, node: Node, nodes: Mapping[str, Node]) -> dict[str, str]:
     """The state that "parent=state, parent=state" gives to each of the node's parents."""
     any_parent = "|".join(re.escape(parent) for parent in node.parents)
     comma_before_parent = rf",(?=\s*(?:{any_parent})\s*=)"  # a state may hold a comma too
@@ -130,9 +130,18 @@ def _given(condition: str, node: Node) -> dict[str, str]:
     states = {parent.strip(): state.strip() for parent, _, state in pairs}
     if states.keys() == set(node.parents) and len(pairs) == len(node.parents):
         return states
+    problem = f"{shown(node.id)} has no parents."
     if node.parents:
-        raise UnfitError("bad-option", f"Give the state of {listed(node.parents)} after a bar.")
-    raise UnfitError("bad-option", f"{shown(node.id)} has no parents.")
+        problem = f"Give the state of {listed(node.parents)} after a bar."
+    for pair in condition.split(","):
+        name = pair.partition("=")[0].strip()
+        if name in nodes and node.id in nodes[name].parents:
+            problem = (
+                f"That is the wrong way round: the model gives the probability of {shown(name)} given "
+                f"{shown(node.id)}, which is not the same as its reverse. Name a cell of {shown(name)}, with the "
+                f"state of {listed(nodes[name].parents)} after the bar."
+            )
+    raise UnfitError("bad-option", problem)
 
 
 def _node(name: str, nodes: Mapping[str, Node]) -> Node:

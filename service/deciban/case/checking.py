@@ -10,7 +10,7 @@ from typing import cast
 from deciban.basics.diagnostics import Diagnostic, Diagnostics, Relocation, shown, within
 from deciban.basics.json_text import Decoded
 from deciban.case import shape
-from deciban.case.document import SCHEMA_VERSION, SCHEMA_VERSIONS, Json
+from deciban.case.document import SCHEMA_VERSION, SCHEMA_VERSIONS, Json, is_a_result
 
 _ITEM_SCHEMAS = {  # the lists from which single items can be set aside
     "parameters": f"{shape.CASE}#/$defs/valued_parameter",
@@ -33,6 +33,9 @@ def checked(decoded: Decoded, diagnostics: Diagnostics) -> Json:
     document = decoded.document
     if not decoded.faults and shape.conforms(document):
         return cast(Json, document)
+    if is_a_result(document):
+        message = "This is a result, and not a case. Give the case that it came from. To check a result, use verify."
+        raise diagnostics.refusal("missing-field", "", message)
     _check_version(document, diagnostics)
     faults = report(decoded, shape.CASE, diagnostics)
     if isinstance(document, dict):

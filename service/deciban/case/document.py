@@ -13,6 +13,11 @@ def is_meant_as_case(document: object) -> bool:
     return not isinstance(document, dict) or "schema_version" in document or "nodes" in document
 
 
+def is_a_result(document: object) -> bool:
+    """Whether it is what an evaluation gave, which is easily mistaken for its case."""
+    return isinstance(document, dict) and {"case", "software"} <= document.keys() and "nodes" not in document
+
+
 def has_network(document: object) -> bool:
     """Whether it is meant as a case over a file."""
     return isinstance(document, dict) and "network" in document

@@ -9,11 +9,11 @@ from typing import NamedTuple, TypedDict, cast
 
 from deciban.basics.diagnostics import suggestion
 
-_ITEM = re.compile(r"""(?:"[^"]*+"|\[[^\[\]]*+\]|\{[^{}]*+\}|[^,])++""")
+_ITEM = re.compile(r"""(?:"[^"]*+"|\[[^\[\]]*+\]|\{[^{}]*+\}|[^,]|,(?=\d{3}\b))++""")
 
 
 def comma_separated(text: str) -> list[str]:
-    """The items of a list. A comma within quotes or brackets separates nothing."""
+    """The items of a list. A comma within quotes or brackets separates nothing, nor does one that groups thousands."""
     return [item.strip() for item in _ITEM.findall(text) if item.strip()]
 
 

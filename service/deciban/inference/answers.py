@@ -81,7 +81,10 @@ def _is_answerable(model: Model, question: Question, prior: list[float], posteri
             pointer += f"/{side}"
         code = "impossible-side"
         problem = f"the {side} is ruled out before any finding is weighed"
-        advice = "Check the zeros in the tables, and the background findings."
+        advice = (
+            "Its prior probability is 0, which no evidence could change. Give each side a prior above 0 and below 1: "
+            "check the zeros in the tables, and the background findings."
+        )
     elif posterior[PROPOSITION] == -math.inf and posterior[ALTERNATIVE] == -math.inf:
         code = "undefined-lr"
         problem = "the findings are impossible under both sides, so the ratio is zero over zero"

@@ -1,12 +1,14 @@
 """Name a smallest set of findings that cannot all be true."""
 
 import math
+from functools import reduce
 from itertools import combinations, islice
 from typing import NamedTuple
 
-from deciban.basics.diagnostics import listed
+from deciban.basics.diagnostics import listed, shown
+from deciban.language.intervals import Interval
 from deciban.model.model import Model
-from deciban.model.parts import Evidence
+from deciban.model.parts import Evidence, IntervalEvidence
 
 # In multiplications, or their equal.
 MOST_WORK = 2e8  # spent on proving that no smaller set exists
@@ -28,9 +30,25 @@ def report_impossible(model: Model) -> None:
     else:
         problem = f"The findings {listed(names, 50)} cannot all be true in this model. Check them"
     message = f"{problem}, and the zeros in the tables that lead to them."
+    if _are_at_odds_on_one_node(conflict.findings):
+        message = (
+            f"The findings {listed(names, 50)} cannot all be true, since they say different things of the one node "
+            f"{shown(conflict.findings[0].variable.id)}. A new finding does not replace one that the case or the "
+            "model file already has: leave that one out, as with the option without."
+        )
     if not conflict.is_smallest:
         message += " None can be left out of this set, but a smaller one may exist elsewhere."
     model.diagnostics.error("impossible-findings", "/findings", message, findings=names)
+
+
+def _are_at_odds_on_one_node(findings: list[Evidence]) -> bool:
+    """Whether they contradict each other whatever the tables hold."""
+    if len(findings) < 2 or len({evidence.variable for evidence in findings}) > 1:
+        return False
+    if intervals := [evidence.interval for evidence in findings if isinstance(evidence, IntervalEvidence)]:
+        return reduce(Interval.within, intervals).is_empty()
+    by_state = zip(*(evidence.log_likelihood for evidence in findings), strict=True)
+    return all(-math.inf in logs for logs in by_state)
 
 
 def _smallest_conflict(model: Model) -> _Conflict:

@@ -18,7 +18,7 @@ from deciban.inference.dependence import TrialPriors
 from deciban.inference.masses import NEUTRAL, Masses, log_odds
 from deciban.inference.structure import pinned
 from deciban.model.model import QUERY_CELLS, Model
-from deciban.model.parts import BOTH, NEITHER, Evidence, Question, Values
+from deciban.model.parts import BOTH, NEITHER, Evidence, Question, Values, Variable
 from deciban.model.query import Query
 
 WORK_PER_STATE = 40  # about the multiplications that handling one state of the network in a row is worth
@@ -123,22 +123,12 @@ class LikelihoodRatio(TrialPriors):
         return self.where_prior_free(log_odds(masses))
 
     def most_rows(self, more_cells: int = 0) -> int:
-        """How many rows of parameter values to try at once: a multiple of eight, which suits the engine."""
-        cells = more_cells + sum(len(table.rows) * len(table.variable.states) for table in self.model.formulas)
-        fitting = QUERY_CELLS // max(1, cells) // 8 * 8
-        return max(8, min(self.model.most_rows, fitting))
+        return most_rows_of_values(self.model, more_cells)
 
     def row_work(self, *, parameters_move: bool = False) -> float:
-        """About how many multiplications it takes to weigh the findings once.
-
-        If the parameters move from row to row, the laboratory methods that use them must be run again.
-        """
-        findings = self.model.findings
-        propagation = self.model.propagate(self.model.query([findings]), beliefs=[self.question.variable])
-        work = (propagation.cost.work + WORK_PER_STATE * (self.model.state_count + len(findings))) * self.trial_count
-        if parameters_move:
-            work += sum(evidence.rerun_work for evidence in findings if evidence.formula)
-        return float(work)
+        """About how many multiplications it takes to weigh the findings once."""
+        work = work_of_a_row(self.model, [self.question.variable]) * self.trial_count
+        return work + (rerun_work(self.model.findings) if parameters_move else 0.0)
 
     def check_work(self, rows: float, advice: str, *, parameters_move: bool = False) -> None:
         """Refuse a job of so many rows if it is too large."""
@@ -146,3 +136,21 @@ class LikelihoodRatio(TrialPriors):
         if work > limits().work:
             message = f"{self.subject} needs about {work:.2g} multiplications. {past('work')} {advice}"
             raise self.model.diagnostics.refusal("too-large", self.pointer, message)
+
+
+def most_rows_of_values(model: Model, more_cells: int = 0) -> int:
+    """How many rows of parameter values to try at once: a multiple of eight, which suits the engine."""
+    cells = more_cells + sum(len(table.rows) * len(table.variable.states) for table in model.formulas)
+    fitting = QUERY_CELLS // max(1, cells) // 8 * 8
+    return max(8, min(model.most_rows, fitting))
+
+
+def work_of_a_row(model: Model, asked: Sequence[Variable]) -> float:
+    """About how many multiplications it takes to find the beliefs in these variables, given the model's findings."""
+    propagation = model.propagate(model.query([model.findings]), beliefs=asked)
+    return float(propagation.cost.work + WORK_PER_STATE * (model.state_count + len(model.findings)))
+
+
+def rerun_work(findings: Sequence[Evidence]) -> float:
+    """What a row adds if the parameters move, since the laboratory methods that use them must be run again."""
+    return sum(evidence.rerun_work for evidence in findings if evidence.formula)

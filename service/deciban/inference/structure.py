@@ -73,7 +73,9 @@ def observed(findings: Iterable[Evidence]) -> set[int]:
     return {evidence.variable.index for evidence in findings if is_certain(evidence)}
 
 
-def may_be_a_mixture(model: Model, question: Question, findings: Sequence[Evidence], moving: Collection[str]) -> bool:
+def may_be_a_mixture(
+    model: Model, question: Question | None, findings: Sequence[Evidence], moving: Collection[str]
+) -> bool:
     """Whether, given a side, the findings' density may be a sum of unlike densities that these parameters move.
 
     A narrow one among them can then hide under a broad one.
@@ -82,7 +84,9 @@ def may_be_a_mixture(model: Model, question: Question, findings: Sequence[Eviden
     numeric = [variable.node for variable in nodes if variable.is_numeric and variable.node]
     if not any(name in moving for node in numeric for name in model.scope.parameters.used_by(node)):
         return False
-    known = pinned(question) | observed(one for one in findings if not one.variable.is_numeric)
+    known = observed(one for one in findings if not one.variable.is_numeric)
+    if question:
+        known |= pinned(question)
     unknown = {variable.id for variable in nodes if variable.index not in known}
     for node in numeric:
         if any(name in unknown and not model.scope.nodes[name].is_numeric for name in node.parents):
