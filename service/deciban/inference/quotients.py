@@ -12,7 +12,7 @@ from deciban.basics.diagnostics import Diagnostics
 from deciban.case.cells import Written
 from deciban.case.findings import Finding, Likelihoods, Ratio
 from deciban.language.arithmetic import exact
-from deciban.language.syntax import Call, Expression, ExpressionError, Number, names_in, walk
+from deciban.language.syntax import Call, Expression, ExpressionError, Number, constant, names_in, walk
 from deciban.model.findings import read_evidence
 from deciban.model.parts import Evidence
 from deciban.model.scope import Scope
@@ -97,10 +97,10 @@ def _split(expression: Expression, *, is_in_sum: bool = False) -> Quotient:
         case Call("/", (dividend, *divisors)):
             return _times([split(dividend), *(split(divisor).to_the(Decimal(-1)) for divisor in divisors)])
         case Call("negate", (operand,)):
-            return _times([_whole(_number(-1)), split(operand)])
+            return _times([_whole(constant(-1)), split(operand)])
         case Call("sqrt", (operand,)):
             return split(operand).to_the(Decimal("0.5"))
-        case Call("^", (base, exponent)) if (power := _constant(exponent)) is not None:
+        case Call("^", (base, exponent)) if (power := _value_of(exponent)) is not None:
             return split(base).to_the(power)
         case Call("^", (Number(base), exponent)) if base == 10:
             return _power_of_ten(exponent)
@@ -123,9 +123,9 @@ def _power_of_ten(exponent: Expression) -> Quotient:
             return _power_of_ten(operand).to_the(Decimal(-1))
         case Call("*", (first, second)):
             for multiplier, term in ((first, second), (second, first)):
-                if (power := _constant(multiplier)) is not None:
+                if (power := _value_of(multiplier)) is not None:
                     return _power_of_ten(term).to_the(power)
-    return _whole(_call("^", _number(10), exponent))
+    return _whole(_call("^", constant(10), exponent))
 
 
 def _times(quotients: Iterable[Quotient]) -> Quotient:
@@ -151,15 +151,15 @@ def _sum(terms: Sequence[Quotient]) -> Quotient:
 
 
 def _product(factors: Factors) -> Expression:
-    powers = [base if power == 1 else _call("^", base, _number(power)) for base, power in factors.items() if power]
-    return _call("*", _number(1), *powers) if powers else _number(1)
+    powers = [base if power == 1 else _call("^", base, constant(power)) for base, power in factors.items() if power]
+    return _call("*", constant(1), *powers) if powers else constant(1)
 
 
 def _raised(factors: Factors, exponent: Expression) -> Factors:
     return {_call("^", _product(factors), exponent): Decimal(1)} if factors else {}
 
 
-def _constant(expression: Expression) -> Decimal | None:
+def _value_of(expression: Expression) -> Decimal | None:
     return None if names_in(expression) else Decimal(repr(exact(expression, {})))
 
 
@@ -169,7 +169,3 @@ def _whole(expression: Expression) -> Quotient:
 
 def _call(function: str, *arguments: Expression) -> Call:
     return Call(function, arguments, 0)
-
-
-def _number(value: int | Decimal) -> Number:
-    return Number(Decimal(value), 0)

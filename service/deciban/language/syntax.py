@@ -49,6 +49,11 @@ COMPARISONS = {
 }
 
 
+def constant(value: float | Decimal) -> Number:
+    """A number that no text holds, as when a formula is rewritten."""
+    return Number(Decimal(str(value)), 0)
+
+
 def chained(step: Callable[[Operand, Operand], Operand]) -> Callable[..., Operand]:
     """A step on two operands, as the function of a flat `Call` with any number."""
     return lambda *operands: functools.reduce(step, operands)

@@ -8,8 +8,8 @@ from itertools import count, pairwise
 
 from deciban.case.nodes import NodeKind
 from deciban.formats.shared.export import Export, PlainNode
-from deciban.formats.shared.plain_formulas import applied, number
-from deciban.language.syntax import Expression, Name
+from deciban.formats.shared.plain_formulas import applied
+from deciban.language.syntax import Expression, Name, constant
 
 
 def discretise(export: Export) -> None:
@@ -55,8 +55,8 @@ def _position_of(value: Name, node: PlainNode) -> Expression:
 def _search(value: Name, cuts: Sequence[float], positions: Sequence[int]) -> Expression:
     """By halves, which keeps the nesting shallow. There is a cut between each two positions."""
     if not cuts:
-        return number(positions[0])
+        return constant(positions[0])
     middle = len(cuts) // 2
     below = _search(value, cuts[:middle], positions[: middle + 1])
     above = _search(value, cuts[middle + 1 :], positions[middle + 1 :])
-    return applied("if", applied("<", value, number(cuts[middle])), below, above)
+    return applied("if", applied("<", value, constant(cuts[middle])), below, above)

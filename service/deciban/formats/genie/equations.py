@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from decimal import Decimal
 from typing import NamedTuple
 
 from deciban.basics.diagnostics import shown
@@ -13,7 +12,7 @@ from deciban.formats.shared.markup import Element
 from deciban.formats.shared.numbers import edge
 from deciban.formats.shared.source import Fault, Place
 from deciban.formats.shared.translation import COMMON_FUNCTIONS, Translator, by_state
-from deciban.language.syntax import Call, Expression, Name, Number, Text, quoted
+from deciban.language.syntax import Call, Expression, Name, Text, constant, quoted
 
 _FUNCTIONS = COMMON_FUNCTIONS | {
     "bernoulli/1": "if(bernoulli({}), 1, 0)",
@@ -69,7 +68,7 @@ class Equations:
             "id": f"{node.id} is within bounds",
             "node": node.id,
             "value": interval,
-            "label": "GeNIe rejects samples outside the node's bounds",
+            "label": f"{node.id} is within the bounds outside which GeNIe rejects samples",
             "background": True,
         }
         self._draft.add_finding(finding, place)
@@ -126,17 +125,17 @@ def _with_ifs(expression: Expression, parents: Mapping[str, DraftNode], place: P
 
 def _switch(selector: Name, branches: list[Expression]) -> Expression:
     """Of Switch(selector, key, value, key, value, ..., default), whose default may be left out."""
-    default = branches.pop() if len(branches) % 2 else _constant(0)
+    default = branches.pop() if len(branches) % 2 else constant(0)
     return _chain_of_ifs(selector, branches[::2], branches[1::2], default)
 
 
 def _choose(selector: Name, states: Sequence[str], values: list[Expression]) -> Expression:
     """Of Choose(selector, value for 0, value for 1, ...), where a state counts as its position."""
     if not states:
-        return _chain_of_ifs(selector, [_constant(index) for index in range(len(values))], values, _constant(0))
+        return _chain_of_ifs(selector, [constant(index) for index in range(len(values))], values, constant(0))
     keys = [Text(state, 0) for state in states]
     if len(values) < len(states):
-        return _chain_of_ifs(selector, keys[: len(values)], values, _constant(0))
+        return _chain_of_ifs(selector, keys[: len(values)], values, constant(0))
     last = len(states) - 1  # it needs no test
     return _chain_of_ifs(selector, keys[:last], values[:last], values[last])
 
@@ -149,7 +148,3 @@ def _chain_of_ifs(
         test = Call("==", (selector, key), 0)
         chain = Call("if", (test, value, chain), 0)
     return chain
-
-
-def _constant(value: int) -> Number:
-    return Number(Decimal(value), 0)

@@ -7,10 +7,10 @@ from collections.abc import Mapping, Sequence
 from decimal import Decimal
 from typing import NamedTuple
 
-from deciban.formats.shared.plain_formulas import PICK, Unwritable, applied, number
+from deciban.formats.shared.plain_formulas import PICK, Unwritable, applied
 from deciban.language.arithmetic import exact_decimal
 from deciban.language.families import FAMILIES
-from deciban.language.syntax import Call, Expression, Name, Number
+from deciban.language.syntax import Call, Expression, Name, Number, constant
 
 _NOT_LINEAR = "a formula that is not linear in its numeric parents and normal draws"
 
@@ -66,7 +66,7 @@ def _operation(function: str, operands: Sequence[Gaussian]) -> Gaussian:
         return _sum([mean, Gaussian(variance=sd.intercept**2)])
     unknowns = [operand for operand in operands if not operand.is_constant]
     if not unknowns:
-        return Gaussian(exact_decimal(applied(function, *(number(operand.intercept) for operand in operands)), {}))
+        return Gaussian(exact_decimal(applied(function, *(constant(operand.intercept) for operand in operands)), {}))
     if function == "+":
         return _sum(operands)
     if function == "negate":

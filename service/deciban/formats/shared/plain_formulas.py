@@ -10,17 +10,13 @@ from decimal import Decimal
 from itertools import pairwise
 
 from deciban.case.nodes import Node, NodeKind
-from deciban.language.syntax import Call, Expression, Name, Number, Text
+from deciban.language.syntax import Call, Expression, Name, Number, Text, constant
 
 PICK = "pick"
 
 
 class Unwritable(Exception):
     """Its text is the part that a format has no place for, such as 'the function "floor"'."""
-
-
-def number(value: float | Decimal) -> Number:
-    return Number(Decimal(str(value)), 0)
 
 
 def applied(function: str, *arguments: Expression) -> Call:
@@ -51,10 +47,10 @@ class PlainFormulas:
         if isinstance(expression, Name):
             parent = self._parents.get(expression.name)
             if parent is None:
-                return number(self._parameters[expression.name])
+                return constant(self._parameters[expression.name])
             return expression if parent.kind is NodeKind.NUMERIC else _pick(expression, _numbers_of(parent))
         if expression.function in ("true", "false"):
-            return number(int(expression.function == "true"))
+            return constant(int(expression.function == "true"))
         if expression.function in ("==", "!=") and any(map(self._is_state, expression.arguments)):
             return self._comparison_of_states(expression)
         if expression.function in ("categorical", "noisy_max"):
@@ -68,13 +64,13 @@ class PlainFormulas:
             return states.index(state) if state in states else -1
 
         if isinstance(expression, Text):
-            return number(position_of(expression.value))
+            return constant(position_of(expression.value))
         if isinstance(expression, Name) and expression.name in self._parents:
             return _pick(expression, [position_of(state) for state in self._parents[expression.name].states])
         if isinstance(expression, Call) and expression.function == "if":
             condition, *branches = expression.arguments
             return applied("if", self.value(condition), *(self.position(branch, states) for branch in branches))
-        return applied("if", self.value(expression), number(position_of("true")), number(position_of("false")))
+        return applied("if", self.value(expression), constant(position_of("true")), constant(position_of("false")))
 
     def _is_state(self, expression: Expression) -> bool:
         if isinstance(expression, Call):
@@ -95,7 +91,7 @@ class PlainFormulas:
 
 
 def _pick(parent: Name, values: Sequence[float | Decimal]) -> Call:
-    return applied(PICK, parent, *map(number, values))
+    return applied(PICK, parent, *map(constant, values))
 
 
 def _numbers_of(parent: Node) -> Sequence[float | Decimal]:
