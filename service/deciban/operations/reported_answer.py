@@ -9,7 +9,7 @@ from deciban.case.document import Json
 from deciban.operations.evaluation import result_of
 from deciban.operations.reporting import report_of
 from deciban.operations.submission import Source, open_case
-from deciban.operations.summarising import Summary, summary_of
+from deciban.operations.summarising import Summary, summary_of, wanted_by_summary
 from deciban.reports.options import ReportFormat
 
 
@@ -28,4 +28,9 @@ def reported_answer(case: Source, files: Files, format: ReportFormat, audience: 
     # The order matters, since the summary and then the report each add analyses to the result.
     as_json = result.to_json() | {"diagnostics": list(result.diagnostics)}
     summary = summary_of(model, result)
-    return ReportedAnswer(as_json, summary, report_of(submission, model, result, format, audience))
+    done = {
+        analysis: options
+        for analysis, options in wanted_by_summary(model).items()
+        if analysis.name in result.questions[0].parts
+    }
+    return ReportedAnswer(as_json, summary, report_of(submission, model, result, format, audience, done))

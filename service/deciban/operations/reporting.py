@@ -10,6 +10,7 @@ from deciban.basics.collector import collector_paused
 from deciban.basics.diagnostics import pointer_to, shown
 from deciban.case.attachments import Files
 from deciban.case.options import Additions
+from deciban.inference.analysis import Requests
 from deciban.inference.result import Result
 from deciban.model import Model
 from deciban.operations import choices
@@ -43,9 +44,21 @@ def report(
     return report_of(submission, model, result_of(submission, model), ReportFormat(format), Audience(audience))
 
 
-def report_of(submission: Submission, model: Model, result: Result, format: ReportFormat, audience: Audience) -> bytes:
-    """Adds to the result the analyses that the audience needs."""
-    wanted = wanted_by_report(model, audience)
+def report_of(
+    submission: Submission,
+    model: Model,
+    result: Result,
+    format: ReportFormat,
+    audience: Audience,
+    done: Requests | None = None,
+) -> bytes:
+    """Adds to the result the analyses that the audience needs, but for those that are `done` with the same options."""
+    done = done or {}
+    wanted = {
+        analysis: options
+        for analysis, options in wanted_by_report(model, audience).items()
+        if done.get(analysis) != options
+    }
     if format is ReportFormat.SVG:
         wanted = {analysis: options for analysis, options in wanted.items() if analysis is MARGINALS}
     result.refused = add_optional(model, wanted, result)

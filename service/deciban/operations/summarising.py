@@ -10,6 +10,7 @@ from deciban.basics.collector import collector_paused
 from deciban.basics.diagnostics import Diagnostic
 from deciban.case.attachments import Files
 from deciban.case.options import Additions
+from deciban.inference.analysis import Requests
 from deciban.inference.result import Result
 from deciban.model import Model
 from deciban.operations.answering import add_optional
@@ -35,9 +36,13 @@ def summarise(case: Source, *, files: Files | None = None, **additions: Unpack[A
     return summary_of(model, result_of(submission, model))
 
 
+def wanted_by_summary(model: Model) -> Requests:
+    wanted = wanted_by_report(model, Audience.COURT)
+    return {analysis: options for analysis, options in wanted.items() if analysis in _FOR_THE_BOX}
+
+
 def summary_of(model: Model, result: Result) -> Summary:
     """Adds to the result the analyses that could change its conclusion."""
     diagnostics = list(result.diagnostics)  # those of `evaluate`, and not of the analyses that follow
-    wanted = wanted_by_report(model, Audience.COURT)
-    add_optional(model, {analysis: wanted[analysis] for analysis in wanted if analysis in _FOR_THE_BOX}, result)
+    add_optional(model, wanted_by_summary(model), result)
     return Summary(terminal.render(summary(Subject(model, result, Audience.COURT))), diagnostics)
