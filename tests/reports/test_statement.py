@@ -67,7 +67,7 @@ def test_natural_frequencies_and_fallacies_use_the_case_s_figures():
     assert "Picture 10,000 cases" in report.text
     assert "about 11 would show the findings, and the proposition would be true in about 1 of those" in report.text
     assert ["The alternative is true", "about 9,999", "about 10"] in report.rows
-    assert "the probability of the alternative after the findings is 91%" in report.text
+    assert "the probability of the alternative after the findings is 90.9%" in report.text
     assert "goes from 0.01% (1 in 10,000) to 9.1%" in report.text
     assert "prosecutor\u2019s fallacy" in report.text
     assert "defender\u2019s fallacy" in report.text

@@ -20,7 +20,7 @@ from deciban.basics.figures import LOG_10
 from deciban.basics.limits import limits
 from deciban.engine import Overrides
 from deciban.inference.draws import DrawSettings, at_normal_scores, distribution
-from deciban.inference.likelihood_ratio import LikelihoodRatio
+from deciban.inference.likelihood_ratio import LikelihoodRatio, most_rows_of_values, rerun_work, work_of_a_row
 from deciban.inference.masses import Masses, log_odds
 from deciban.inference.quotients import as_likelihoods
 from deciban.inference.soft_findings import Split, split
@@ -171,12 +171,13 @@ class Averager:
         """
         findings = self._to_average(model.findings)
         numbers = self.uses.numbers(nodes, findings, ())
-        ratio = self._quiet_ratio(model.questions[0], findings)
+        quiet = self._model.given(list(findings), Diagnostics())
+        question = model.questions[0] if model.questions else None
 
         def logs(sampled: Values) -> Floats:
             blocks = []
-            for values, cells in _blocks(ratio, numbers, _NOTHING_FIXED, sampled):
-                query = ratio.model.query_at(findings, values) if values else model.query([findings])
+            for values, cells in _blocks(quiet, numbers, _NOTHING_FIXED, sampled):
+                query = quiet.query_at(findings, values) if values else model.query([findings])
                 blocks.append(log_functions(query.with_cells(cells), values))
             return np.concatenate(blocks)
 
@@ -184,9 +185,9 @@ class Averager:
             unsampled: Floats = logs({})[0]
             if not numbers.sampled:
                 return unsampled
-            work = ratio.row_work(parameters_move=True) + len(unsampled)
+            work = work_of_a_row(quiet, [question.variable] if question else []) + rerun_work(findings) + len(unsampled)
             functions = _Functions(logs, len(unsampled), steering, lambda means: means[..., :steering], work)
-            means = self._means(functions, numbers.sampled, ratio.question, findings)
+            means = self._means(functions, numbers.sampled, question, findings)
         except CaseError as error:
             return _refused(error)
         return means if isinstance(means, NoAverage) else means.logs[:-2]
@@ -201,7 +202,7 @@ class Averager:
         return [self._as_likelihoods.get(evidence, evidence) for evidence in findings]
 
     def _means(
-        self, functions: _Functions, sampled: Sequence[str], question: Question, findings: Findings
+        self, functions: _Functions, sampled: Sequence[str], question: Question | None, findings: Findings
     ) -> "Means | NoAverage":
         """The functions are taken as zero where the parameters give no valid case.
 
@@ -338,7 +339,7 @@ class Averager:
 
         def log_masses(sampled: Values) -> Floats:
             blocks = []
-            for values, cells in _blocks(ratio, numbers, fixed, sampled):
+            for values, cells in _blocks(model, numbers, fixed, sampled):
                 after, before = ratio.queries_at(values, cells=cells)
                 blocks.append(np.stack([ratio.masses(before), *(ratio.masses(after.plus(mask)) for mask in masks)], 2))
             return np.concatenate(blocks, axis=1).swapaxes(0, 1).reshape(-1, math.prod(shape))
@@ -382,12 +383,21 @@ def reported_masses(ratio: LikelihoodRatio) -> Masses:
     return integrated_masses(ratio, ratio.model.findings) or ratio.as_stated()
 
 
+def averaged_masses(ratio: LikelihoodRatio) -> Masses | NoAverage:
+    """With every uncertain number averaged out, even one that only sets the prior and so leaves the ratio alone."""
+    averager = Averager.of(ratio.model)
+    if averager is None:
+        return ratio.as_stated()
+    [average] = averager.averages(ratio.question, [ratio.model.findings])
+    return average.masses if isinstance(average, Average) else average
+
+
 def _blocks(
-    ratio: LikelihoodRatio, numbers: UncertainNumbers, fixed: Mapping[str, float], sampled: Values
+    model: Model, numbers: UncertainNumbers, fixed: Mapping[str, float], sampled: Values
 ) -> Iterator[tuple[Values, Overrides | None]]:
     """The sampled values, in blocks that fit one query, with the other numbers beside them. With none, one row."""
     cells = numbers.mean_cells
-    block_size = ratio.most_rows(0 if cells is None else len(cells.cells))
+    block_size = most_rows_of_values(model, 0 if cells is None else len(cells.cells))
     total = row_count(sampled) if sampled else 1
     for start in range(0, total, block_size):
         count = min(block_size, total - start)

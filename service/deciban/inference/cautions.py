@@ -1,15 +1,19 @@
-"""What can be said from the answers alone. This runs for every row of a batch, so it asks nothing of the engine."""
+"""What to say beside the answers. This runs for every row of a batch, so only a rare answer is looked into."""
 
+import math
 from collections.abc import Sequence
+from itertools import compress
 from typing import NamedTuple
 
-from deciban.basics.diagnostics import shown
+from deciban.basics.diagnostics import listed, shown
+from deciban.basics.records import ABSENT
 from deciban.case.questions import Level
 from deciban.inference.masses import NEUTRAL
+from deciban.inference.outliers import warn_of_outliers
 from deciban.inference.result import Answer
 from deciban.inference.verbal import check_scale, in_words
 from deciban.model.model import Model
-from deciban.model.parts import Question
+from deciban.model.parts import ALTERNATIVE, PROPOSITION, Evidence, IntervalEvidence, Question
 
 
 def qualify(model: Model, answers: Sequence[Answer]) -> None:
@@ -22,12 +26,37 @@ def qualify(model: Model, answers: Sequence[Answer]) -> None:
     for index, answer in enumerate(answers):
         if answer.is_certain:
             _warn_of_certainty(model, model.questions[index], answer)
+        elif answer.numerical_error is not ABSENT:
+            warn_of_outliers(model, model.questions[index], answer)
     if len(answers) > 1:
         _warn_of_levels(model, answers)
 
 
+def stating_the_answer(model: Model, question: Question) -> list[Evidence]:
+    """The plain observations of a node that the question asks about, which leave one side no state to be in."""
+    plain = [one for one in model.findings if not one.background and one.written is None and one.working is None]
+    return [one for one in plain if one.variable.id in question.written.nodes and _leaves_no_state(one, question)]
+
+
+def _leaves_no_state(evidence: Evidence, question: Question) -> bool:
+    if isinstance(evidence, IntervalEvidence):
+        return len(question.written.nodes) == 1 and evidence.interval.low == evidence.interval.high
+    possible = [log > -math.inf for log in evidence.log_likelihood]
+    if evidence.variable is question.variable:
+        return not {PROPOSITION, ALTERNATIVE} <= set(compress(question.sides, possible))
+    index = evidence.variable.index
+    return any(index in side and not any(compress(side[index], possible)) for side in question.allowed)
+
+
 def _warn_of_certainty(model: Model, question: Question, answer: Answer) -> None:
     side = "alternative" if answer.reported.log10_lr == "Infinity" else "proposition"
+    if names := [evidence.id for evidence in stating_the_answer(model, question)]:
+        message = (
+            f"Question {shown(question.id)} is settled by a finding on its own node, {listed(names)}, which rules out "
+            f"the {side} whatever else was found. Leave that out, and give as findings only what was observed."
+        )
+        model.diagnostics.warning("hard-zero", question.pointer, message, findings=names)
+        return
     model.diagnostics.warning(
         "hard-zero",
         question.pointer,

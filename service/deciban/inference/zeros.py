@@ -120,9 +120,9 @@ def _deciding_zeros(ratio: LikelihoodRatio, is_certain: bool, log_rate: float) -
         for index in np.flatnonzero(effects > DECIDING_EFFECT):
             cell = cells[index : index + 1]
             support = _moved_mass(after, variable, cell, log_rate) - _moved_mass(before, variable, cell, log_rate)
-            yield Zero(
-                variable, int(cells[index]), effects[index], float(support[PROPOSITION, 0] - support[ALTERNATIVE, 0])
-            )
+            log_lr = float(support[PROPOSITION, 0] - support[ALTERNATIVE, 0])
+            if math.isfinite(log_lr):  # or else a side is still ruled out, and the ratio has not moved at all
+                yield Zero(variable, int(cells[index]), effects[index], log_lr)
 
 
 def _moved_mass(backward: BackwardPass, variable: Variable, cells: Ints, log_rate: float) -> Floats:

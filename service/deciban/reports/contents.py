@@ -26,7 +26,7 @@ from deciban.reports.numbering import numbered
 from deciban.reports.numbers import ratio
 from deciban.reports.sections.account import account
 from deciban.reports.sections.accounts import third_account
-from deciban.reports.sections.cautions import cautions, doubts_of_the_figure, resting_on_priors
+from deciban.reports.sections.cautions import cautions, doubts_of_the_figure, perhaps_exchanged, resting_on_priors
 from deciban.reports.sections.circumstances import circumstances, findings
 from deciban.reports.sections.comparison import comparison, other_ratio
 from deciban.reports.sections.conclusion import BoxLines, conclusions
@@ -74,6 +74,7 @@ Section = CaseSection | QuestionSection
 
 # What the box on page one says under the ratio, in order. A section that could change the conclusion adds its own.
 BOX_LINES: tuple[BoxLines, ...] = (
+    perhaps_exchanged,
     doubts_of_the_figure,
     found_by_sampling,
     hypotheses_in_full,

@@ -1,8 +1,11 @@
 """The sides of a question, as a report names them."""
 
+from decimal import Decimal
 from enum import Enum
 
-from deciban.basics.display import chance
+from deciban.basics.display import chance, percentage
+
+LEAST_REST = 0.0001  # beside less than this, a chance is only said to be over 99.99%
 
 
 class Side(Enum):
@@ -27,4 +30,12 @@ def favoured(log10_lr: float) -> tuple[Side, Side]:
 def chance_of(side: Side, chances: Chances) -> str:
     """In words. The other sides' chances are added up, so that a tiny doubt is not lost in a subtraction."""
     rest = sum(probability for other, probability in chances.items() if other is not side)
+    if len(chances) == 2 and LEAST_REST <= rest < chances[side]:
+        return _complement(rest)
     return chance(chances[side], rest)
+
+
+def _complement(rest: float) -> str:
+    """What the smaller of two chances leaves once it is rounded, so that the pair sums to 100%: 98.8% beside 1.2%."""
+    shown = Decimal(percentage(rest).removesuffix("%"))
+    return f"{100 - shown}%"

@@ -51,7 +51,7 @@ def decision(model: Model, options: DecisionOptions) -> Decision:
         warn_unused(model, "decision", options, ["costs"], "the case asks no question to give a verdict on")
 
     if model.utilities:
-        diagram = InfluenceDiagram(model, averager=Averager.of_answers(model))
+        diagram = InfluenceDiagram(model, averager=Averager.of(model))
         result.expected_utility, result.decisions = best_policies(diagram)
         if model.traits.states_error:
             result.numerical_error = error_figure(diagram.error)

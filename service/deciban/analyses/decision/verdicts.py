@@ -10,9 +10,10 @@ from typing import Literal, TypedDict
 from msgspec import field
 
 from deciban.analyses.priors import prior_needed
+from deciban.basics.diagnostics import shown
 from deciban.basics.figures import finite_or_null, probability_of_odds
 from deciban.basics.records import Figure, Probability, Record
-from deciban.inference.averaging import reported_masses
+from deciban.inference.averaging import NoAverage, averaged_masses
 from deciban.inference.likelihood_ratio import LikelihoodRatio
 from deciban.inference.masses import Masses
 from deciban.inference.moving_ratio import priors_that_move
@@ -42,7 +43,11 @@ class Verdict(Record):
 
 def verdict(model: Model, question: Question, costs: Costs) -> Verdict:
     ratio = LikelihoodRatio(model, question, "decision")
-    masses = reported_masses(ratio)
+    masses = averaged_masses(ratio)
+    if isinstance(masses, NoAverage):
+        message = f"The verdict on question {shown(question.id)} holds at the stated values only: {masses.reason}."
+        model.diagnostics.warning("not-integrated", ratio.pointer, message)
+        masses = ratio.as_stated()
     log_odds = float(ratio.log_odds(masses.after)[0])
     log_threshold_odds = math.log(costs["wrongly_for"]) - math.log(costs["wrongly_against"])
 

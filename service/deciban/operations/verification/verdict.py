@@ -1,15 +1,16 @@
 """Whether a filed result follows from its case, and came from those very bytes (verification.schema.json)."""
 
 import hashlib
+import re
 from collections.abc import Mapping
 
 from deciban.basics.collector import collector_paused
 from deciban.basics.diagnostics import CaseError, Diagnostic, Diagnostics
-from deciban.basics.json_text import UNREADABLE, decode
+from deciban.basics.json_text import UNREADABLE, Decoded, decode
 from deciban.basics.records import Record, as_json
 from deciban.case.attachments import Files
 from deciban.case.checking import report
-from deciban.case.document import Json
+from deciban.case.document import Json, has_network
 from deciban.inference.result import Software
 from deciban.operations.evaluation import SOFTWARE, result_of
 from deciban.operations.submission import Source, bytes_of, open_case
@@ -19,6 +20,8 @@ from deciban.operations.verification.releases import Change, changes_behind
 
 SCHEMA = "verification.schema.json"
 MOST_DIFFERENCES = 200
+
+_REPORT = re.compile(rb"%PDF-|<!doctype html", re.IGNORECASE)
 
 
 class SoftwareCompared(Record):
@@ -46,19 +49,32 @@ def verify(case: Source, result: Source, *, files: Files | None = None) -> Json:
 
 def verify_pair(document: Source, *, files: Files | None = None) -> Json:
     """As `verify`, for one object with the fields `case` and `result`."""
-    pair = _read(document, SCHEMA)
+    diagnostics = Diagnostics()
+    pair = _checked(decode(bytes_of(document, diagnostics), diagnostics), SCHEMA, diagnostics)
     verdict: Json = as_json(_verdict(pair["case"], pair["result"], files))
     return verdict
 
 
 def read_result(result: Source) -> Json:
     """A filed result, which may be of any version. Only what is needed to repeat it is checked."""
-    return _read(result, f"{SCHEMA}#/$defs/filed_result")
-
-
-def _read(source: Source, schema: str) -> Json:
     diagnostics = Diagnostics()
-    decoded = decode(bytes_of(source, diagnostics), diagnostics)
+    data = bytes_of(result, diagnostics)
+    if _REPORT.match(data):
+        message = (
+            "This is a report, which cannot be verified. Give the JSON result, or write the report again and compare."
+        )
+        raise diagnostics.refusal("bad-json", "", message)
+    decoded = decode(data, diagnostics)
+    if _is_a_case(decoded.document):
+        raise diagnostics.refusal("missing-field", "", "This is a case, and not a result. Give the case first.")
+    return _checked(decoded, f"{SCHEMA}#/$defs/filed_result", diagnostics)
+
+
+def _is_a_case(document: object) -> bool:
+    return isinstance(document, dict) and "case" not in document and ("nodes" in document or has_network(document))
+
+
+def _checked(decoded: Decoded, schema: str, diagnostics: Diagnostics) -> Json:
     report(decoded, schema, diagnostics)
     diagnostics.raise_errors()
     return dict(decoded.document)

@@ -31,12 +31,27 @@ _REWORDED = {
     "prior-dependent": "One side covers several possibilities that explain the findings differently. The likelihood "
     "ratio therefore depends on how the case shares out probability among the states of {nodes}.",
     "weights-rescaled": "In the model file, rows of the table of {nodes} did not sum to 1, and were rescaled.",
-    "unfit-value": "A number that the case uses does not fit the counts or the distribution given for it. The ratio "
-    "rests on the number as it was stated.",
+    "unfit-value": "A number that the case uses does not fit the counts or the distribution given for it. One of "
+    "the two may be a slip.",
+    "repeated-finding": "The findings {findings} give the same figures for the same thing, and both were counted. If "
+    "they are one observation, the ratio counts it twice.",
+    "outlying-value": "Neither side expects a value like that of {findings}: under each, the chance of one so extreme "
+    "is below one in a billion. So the ratio only says which side fits less badly. The value, its units or the model "
+    "may be wrong.",
     "prior-needed": "That would need probabilities for {nodes}, which the case does not give.",
 }
 _SAID_ELSEWHERE = {"not-exhaustive", "hard-zero", "integrated-differs", "costs-needed", "ratio-moves-with-prior"}
-_DOUBTS = {"not-integrated", "integrated-roughly", "distribution-cut", "uncertain-ratio", "levels-disagree"}
+# These stand in the box on page one: the first in that of the question that they point at, and the second in all.
+_DOUBTS = {
+    "not-integrated",
+    "integrated-roughly",
+    "distribution-cut",
+    "uncertain-ratio",
+    "levels-disagree",
+    "outlying-value",
+    "prior-dependent",
+}
+_DOUBTS_OF_THE_CASE = {"cross-check-disagrees", "repeated-finding"}
 _OF_FILES = READING | {"unused-file", "shared-data"}
 # A laboratory's report quotes a message with figures only if it is about a method's own data, or is one of these.
 # So a new warning can leak no prior.
@@ -66,12 +81,14 @@ def doubts_of_the_figure(subject: Subject, issue: Issue) -> list[str]:
     """Lines for the box on page one: reasons that the ratio may not be what it seems."""
     pointer = subject.question_of(issue).pointer
     doubts = [diagnostic for diagnostic in subject.result.diagnostics if _is_doubt(diagnostic, pointer)]
+    if subject.is_one_of_accounts(issue):  # their table compares single states, whose ratios need no prior
+        doubts = [diagnostic for diagnostic in doubts if diagnostic["code"] != "prior-dependent"]
     return _texts(subject, doubts)
 
 
 def _is_doubt(diagnostic: Diagnostic, pointer: str) -> bool:
     code = diagnostic["code"]
-    return code == "cross-check-disagrees" or (code in _DOUBTS and diagnostic["pointer"] == pointer)
+    return code in _DOUBTS_OF_THE_CASE or (code in _DOUBTS and diagnostic["pointer"] == pointer)
 
 
 def _of_the_files(subject: Subject) -> list[str]:
@@ -156,3 +173,17 @@ def resting_on_priors(subject: Subject, issue: Issue) -> Iterator[str]:
     if reached:
         names = joined(quoted(label(node)) for name, node in subject.nodes.items() if name in reached)
         yield f"The findings also bear on {names}. So the likelihood ratio may rest in part on figures that {which}."
+
+
+def perhaps_exchanged(subject: Subject, issue: Issue) -> Iterator[str]:
+    """A line for the box, where the findings are what the question depends on, and none depends on the question."""
+    asked = issue.question.nodes
+    observed = {finding.node for finding in subject.weighed}
+    causes = observed & with_ancestors(asked, subject.nodes)
+    if causes and asked.isdisjoint(with_ancestors(observed, subject.nodes)):
+        names = joined(quoted(label(node)) for name, node in subject.nodes.items() if name in causes)
+        yield (
+            f"In the model, what is asked about depends on {names}, which is taken as found, and no finding depends "
+            "on what is asked about. That is the reverse of the usual order, so check that the proposition and the "
+            "findings have not been exchanged."
+        )

@@ -42,7 +42,8 @@ def what_was_left_out(subject: Subject) -> Iterator[str]:
         yield f"Left out for this report: the {findings} {joined(map(quoted, without), most=MOST_NAMED)}."
     for option, role in (("findings", "as found"), ("background", "as given")):
         if added := options.get(option):
-            yield f"Added for this report, and taken {role}: {joined(map(quoted, added), most=MOST_NAMED)}."
+            names = joined(map(quoted, dict.fromkeys(added)), most=MOST_NAMED)
+            yield f"Added for this report, and taken {role}: {names}."
     for name, working in subject.result.workings.items():
         if isinstance(working, DnaWorking) and (loci := _loci_left_out(working)):
             yield f"Left out of {quoted(subject.finding_name(name))}: {joined(loci)}."

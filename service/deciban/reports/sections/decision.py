@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from deciban.analyses.decision import DECISION, Flip, Policy, Situation, Verdict
 from deciban.basics.records import ABSENT
 from deciban.case.nodes import Node
+from deciban.inference.uncertain_numbers import has_uncertain_numbers
 from deciban.reports.blocks import Blocks, Paragraph, Table
 from deciban.reports.numbers import apart, chance, given, number
 from deciban.reports.subject import Subject
@@ -33,6 +34,9 @@ def decision(subject: Subject) -> Blocks:
             yield _policy(subject, policy, suffixes)
     if decided.expected_utility is not ABSENT:
         yield Paragraph(f"With the best choices, the expected utility is {number(decided.expected_utility)}.")
+    is_averaged = not any(diagnostic["code"] == "not-integrated" for diagnostic in subject.result.diagnostics)
+    if is_averaged and has_uncertain_numbers(subject.model):
+        yield Paragraph("These figures allow for how uncertain the case\u2019s numbers are.", small=True)
 
 
 def _verdict(verdict: Verdict, suffix: str) -> Paragraph:

@@ -134,7 +134,8 @@ def _idle_findings(subject: Subject, issue: Issue) -> Iterator[str]:
     if idle:
         yield f"Alone or with the other findings, {joined(idle)} cannot change the ratio{issue.suffix}."
     if slight:
-        yield f"The ratio{issue.suffix} would be about the same without {joined(slight, 'or')}, given the rest."
+        which = joined(slight) if len(slight) == 1 else f"any one of {joined(slight)}"
+        yield f"The ratio{issue.suffix} would be about the same without {which}, given the rest."
     if not idle and not slight:
         yield f"Every finding bears on the ratio{issue.suffix}."
 

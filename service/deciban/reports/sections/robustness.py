@@ -4,10 +4,15 @@ import math
 from collections.abc import Iterator
 
 from deciban.analyses.bounds import BOUNDS, Bounds
+from deciban.analyses.decision import DECISION
 from deciban.analyses.sensitivity import SENSITIVITY
 from deciban.analyses.uncertainty import UNCERTAINTY, Uncertainty
 from deciban.basics import display
+from deciban.basics.figures import probability_of_odds
 from deciban.basics.records import ABSENT, Log10
+from deciban.inference.averaging import NoAverage, averaged_masses
+from deciban.inference.likelihood_ratio import LikelihoodRatio
+from deciban.inference.uncertain_numbers import has_uncertain_numbers
 from deciban.reports.blocks import Blocks, Paragraph
 from deciban.reports.issue import Issue
 from deciban.reports.materiality import is_another_answer, odds_differ_materially
@@ -86,15 +91,19 @@ def over_the_ranges(subject: Subject, issue: Issue) -> Iterator[str]:
 
 def uncertain_prior(subject: Subject, issue: Issue) -> Iterator[str]:
     """The line for a court's box, where uncertain numbers leave the ratio alone and move the posterior."""
-    uncertainty = issue.answer.of(UNCERTAINTY)
-    if uncertainty is None or not subject.is_for_court or issue.answer.integrated is not ABSENT:
+    if not subject.is_for_court or issue.answer.integrated is not ABSENT or not has_uncertain_numbers(subject.model):
+        return
+    question = LikelihoodRatio(subject.model, subject.question_of(issue), "report")
+    masses = averaged_masses(question)
+    if isinstance(masses, NoAverage):
         return
     stated = issue.answer.posterior
-    averaged = uncertainty.posterior_integrated
+    averaged = probability_of_odds(question.log_odds(masses.after)[0])
     if odds_differ_materially(stated, averaged):
+        decision = "The decision follows that figure. " if subject.result.of(DECISION) else ""
         yield (
             f"The case says that its prior is itself uncertain. Allowing for that, the posterior is "
-            f"{uncertain_chance(averaged)}. The rest of this report takes the prior as stated, which gives "
+            f"{uncertain_chance(averaged)}. {decision}The rest of this report takes the prior as stated, which gives "
             f"{uncertain_chance(stated)}."
         )
 

@@ -87,8 +87,11 @@ def leeway(subject: Subject, bounds: Bounds) -> Blocks:
         return
     text = (
         f"Each stated probability was given a range, in which its odds may be multiplied or divided by "
-        f"{given(bounds.factor)}. A wider range in the case was kept. Probabilities of 0 and 1 were not moved."
+        f"{given(bounds.factor)}."
     )
+    if any(parameter.range for parameter in subject.parameters.values()):
+        text += " Where the case gives a wider range, that was kept."
+    text += " Probabilities of 0 and 1 were not moved."
     held = [name for name in (_held_name(subject, name) for name in bounds.held or ()) if name]
     if held:
         text += f" Nor were some or all of the numbers in {joined(map(quoted, held), most=MOST_BARS)}."

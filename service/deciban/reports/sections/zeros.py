@@ -8,6 +8,7 @@ from deciban.basics.display import chance, ratio
 from deciban.basics.figures import LOG_10
 from deciban.basics.records import ABSENT
 from deciban.case.choices import StateChoice
+from deciban.inference.cautions import stating_the_answer
 from deciban.inference.structure import cell_name
 from deciban.inference.zeros import Zero, deciding_zeros, is_averaged_away, with_fallible_findings
 from deciban.reports.issue import Issue
@@ -30,6 +31,13 @@ def zeros_rested_on(subject: Subject, issue: Issue) -> list[Zero] | None:
 def resting_on_a_zero(subject: Subject, issue: Issue) -> Iterator[str]:
     model = subject.model
     question = subject.question_of(issue)
+    if math.isinf(issue.log10_lr) and (stating := stating_the_answer(model, question)):
+        names = joined(quoted(subject.finding_name(evidence.id)) for evidence in stating)
+        yield (
+            f"The question is settled by taking {names} as found, although that is what it asks about. So this ratio "
+            "does not weigh the evidence."
+        )
+        return
     zeros = zeros_rested_on(subject, issue)
     rate = chance(SMALL_RATE)
     if zeros:
@@ -41,7 +49,7 @@ def resting_on_a_zero(subject: Subject, issue: Issue) -> Iterator[str]:
         line = f"The answer rests on a zero: no error is allowed for in {names}, by which a possibility is ruled out."
         yield f"{line} If the chance of such an error were {rate}, {_then(issue, fallible.log_lr)}."
     elif math.isinf(issue.log10_lr):
-        yield "The answer rests on several probabilities of exactly zero, which allow for no error of any kind."
+        yield "The answer rests on one or more probabilities of exactly zero, which allow for no error of any kind."
 
 
 def _impossible(subject: Subject, zero: Zero) -> str:

@@ -1,0 +1,131 @@
+"""The slips of someone who questions another's model are named, on page one or in the refusal."""
+
+import json
+
+import pytest
+
+import deciban
+from deciban.basics.diagnostics import CaseError
+from deciban.case.options import comma_separated
+from deciban.reports.sides import Side, chance_of
+from tests.analyses.brute import binary, case_of, parameter
+from tests.reports.test_page_one import box
+
+NODES = [binary("source", [], 0.001), binary("match", ["source"], 1, 1e-9), binary("reported", ["match"], 0.99, 0)]
+NETWORK = {"schema_version": "1.1", "nodes": NODES}
+
+
+def refusal(call, *arguments, **options):
+    with pytest.raises(CaseError) as refused:
+        call(*arguments, **options)
+    [error] = [diagnostic for diagnostic in refused.value.diagnostics if diagnostic["severity"] == "error"]
+    return error["message"]
+
+
+def reading(value):
+    """It is 100 or 60, give or take 5."""
+    level = {"id": "level", "type": "number", "parents": ["h"], "expression": "normal(if(h, 100, 60), 5)"}
+    return case_of([binary("h", [], 0.5), level], [{"node": "level", "value": value}])
+
+
+def test_a_proposition_and_a_finding_that_changed_places():
+    assert "have not been exchanged" in box(NETWORK, proposition=["reported=true"], findings=["source=true"])
+    assert "exchanged" not in box(NETWORK, proposition=["source=true"], findings=["reported=true"])
+    assert "exchanged" not in box(NETWORK, proposition=["match=true"], findings=["source=false", "reported=true"])
+
+
+@pytest.mark.parametrize("proposition", [["source=true"], ["source=true", "match=true"]])
+def test_a_finding_on_the_questions_own_node_is_not_blamed_on_a_zero(proposition):
+    options = {"proposition": proposition, "findings": ["source=false", "reported=true"]}
+    text = box(NETWORK, **options)
+    assert "The question is settled by taking" in text
+    assert "rests on a zero" not in text
+    [warning] = [one for one in deciban.evaluate(NETWORK, **options)["diagnostics"] if one["code"] == "hard-zero"]
+    assert warning["findings"] == ["source"]
+
+
+def test_a_zero_is_not_named_if_a_side_would_stay_ruled_out():
+    """With `alibi`, the proposition is impossible whatever the laboratory's error."""
+    case = case_of([*NODES, binary("alibi", ["source"], 0, 0.5)], ["reported", "alibi"])
+    # 0.0001 * 0.99 / (0.5 * 0.99e-9)
+    assert "the ratio would be about 200,000." in box(case)
+    assert "other zero" not in box(case)
+
+
+def test_one_ratio_entered_twice_is_on_page_one():
+    assert "the ratio counts it twice" in box(case_of(NODES, [{"node": "source", "lr": 1000}] * 2))
+
+
+def test_a_ratio_that_rests_on_the_shares_of_a_side_says_so_on_page_one():
+    who = {"id": "who", "states": ["suspect", "brother", "stranger"], "table": [[0.5, 0.1, 0.4]]}
+    case = case_of([who, binary("e", ["who"], 1, 0.25, 0.01)], ["e"])
+    case["questions"][0]["proposition"] = {"who": "suspect"}
+    assert "depends on how the case shares out probability" in box(case)
+
+
+@pytest.mark.parametrize("cell", ["P(match=false|reported=true)", "P(source=false|match=true)"])
+def test_the_transposed_conditional_is_named(cell):
+    assert "the wrong way round" in refusal(deciban.evaluate, case_of(NODES), parameters=[f"{cell}=0.1"])
+
+
+def test_a_second_state_for_one_node_is_not_blamed_on_the_tables():
+    message = refusal(deciban.evaluate, case_of(NODES, ["reported"]), findings=["reported=false"])
+    assert 'different things of the one node "reported"' in message
+    assert "different things" in refusal(deciban.evaluate, reading(90), findings=["level=91"])
+    assert "zeros in the tables" in refusal(deciban.evaluate, case_of(NODES, ["reported"]), findings=["match=false"])
+
+
+def test_a_prior_with_thousands_is_one_option():
+    assert comma_separated("priors:priors=1 in 200,000,weights") == ["priors:priors=1 in 200,000", "weights"]
+
+
+def test_a_case_a_result_and_a_report_are_told_apart():
+    case = json.dumps(case_of(NODES, ["reported"])).encode()
+    result = deciban.evaluate(case)
+    assert "This is a result" in refusal(deciban.evaluate, result)
+    assert "This is a case" in refusal(deciban.verify, result, case)
+    assert "This is a report" in refusal(deciban.verify, case, deciban.report(case))
+
+
+@pytest.mark.parametrize(("value", "is_outlying"), [(100, False), (129, False), (131, True), (1000, True), (0.1, True)])
+def test_a_value_that_neither_side_expects(value, is_outlying):
+    """A normal's tail is 1e-9 at 5.998 standard deviations, which is 129.99 here."""
+    codes = [diagnostic["code"] for diagnostic in deciban.evaluate(reading(value))["diagnostics"]]
+    assert ("outlying-value" in codes) == is_outlying
+    assert ("Neither side expects" in box(reading(value))) == is_outlying
+
+
+@pytest.mark.parametrize(
+    ("rest", "pair"), [(0.0124, ("98.8%", "1.2%")), (0.075, ("92.5%", "7.5%")), (0.475, ("52%", "48%"))]
+)
+def test_two_chances_sum_to_a_hundred(rest, pair):
+    chances = {Side.PROPOSITION: 1 - rest, Side.ALTERNATIVE: rest}
+    assert tuple(chance_of(side, chances) for side in chances) == pair
+
+
+def uncertain_prior(**fields):
+    """The prior is stated as 0.01 and has a mean of 0.2. With a ratio of 90, the odds are 10 / 11 or 22.5."""
+    nodes = [binary("h", [], "p"), binary("e", ["h"], 0.9, 0.01)]
+    return case_of(nodes, ["e"], [parameter("p", 0.01, distribution="beta(1, 4)")], **fields)
+
+
+def test_a_verdict_allows_for_an_uncertain_prior():
+    case = uncertain_prior(analyses={"decision": {"costs": {"wrongly_for": 1, "wrongly_against": 1}}})
+    [verdict] = deciban.evaluate(case)["decision"]["verdicts"]
+    assert verdict["best"] == "for"
+    assert verdict["expected_costs"]["for"] == pytest.approx(1 / 23.5)
+    assert "the posterior is 96%. The decision follows that figure." in box(case, "court")
+
+
+@pytest.mark.parametrize("has_question", [True, False])
+def test_a_policy_allows_for_an_uncertain_prior_and_an_uncertain_utility(has_question):
+    case = uncertain_prior(analyses={"decision": {}})
+    case["parameters"].append(parameter("loss", 3, distribution="uniform(0, 20)"))
+    case["nodes"] += [
+        {"id": "act", "type": "decision", "states": ["convict", "acquit"]},
+        {"id": "error", "type": "utility", "parents": ["act", "h"], "table": [[0], ["-loss"], [-1], [0]]},
+    ]
+    if not has_question:
+        del case["questions"]
+    [situation] = deciban.evaluate(case)["decision"]["decisions"][0]["policy"]
+    assert situation["expected_utilities"] == pytest.approx({"convict": -10 / 23.5, "acquit": -22.5 / 23.5}, rel=0.01)
