@@ -176,6 +176,8 @@ def test_no_default_drops_anyone_to_the_bottom():
     case = searched(match({"L": ["6"]}, frequencies=SMALL), profiles(same="6 6", carrier="6 9", other="7 9"))
     assert [profile["id"] for profile in evaluate(case)["search"]["left_out"]] == ["carrier"]
     case["findings"][0]["inputs"]["partial"] = True
+    assert codes(errors(case)) == ["incomplete-profile"]
+    case["findings"][0]["inputs"]["confirmed"] = ["2p"]
     assert [hit["lr"] for hit in evaluate(case)["search"]["top"]] == pytest.approx([5, 5, 0])
 
     inputs = {"replicates": [{"L": ["6", "7"]}], "frequencies": SMALL}

@@ -45,7 +45,7 @@ def dna_cases(corpus, name):
             method, hypotheses = "dna_mixture", (entry["h1"], entry["h2"])
         fields = "profile theta genotypes mutation silent_allele_frequency replicates references drop_out drop_in"
         inputs = {field: entry[field] for field in fields.split() if field in entry}
-        if name == "kinship":
+        if name in ("kinship", "single_source"):  # the peers have none
             inputs["linkage"] = "none"
         yield entry, lab_case(method, *hypotheses, frequencies=table, minimum_frequency=0, **inputs)
 
@@ -59,4 +59,4 @@ def peak_cases(corpus):
     document = read(corpus, "peak_heights.json")
     for entry in document["cases"]:
         data = {name: value for name, value in document["data"][entry["data"]].items() if name != "kit"}
-        yield entry, lab_case("dna_peaks", *entry["hypotheses"].values(), **data, **entry["settings"])
+        yield entry, lab_case("dna_peaks", *entry["hypotheses"].values(), **data, **entry["settings"], linkage="none")

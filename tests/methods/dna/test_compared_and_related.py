@@ -74,11 +74,43 @@ def test_only_the_loci_that_both_have_count():
 def test_a_lone_allele_of_the_trace_never_excludes_by_default():
     trace = {"L": ["6"]}
     assert codes(errors(compared(trace, {"L": ["6", "7"]}))) == ["missing-field"]
-    assert lr(compared(trace, {"L": ["6", "7"]}, partial=True)) == pytest.approx(1 / (2 * 0.1))
+    assert lr(compared(trace, {"L": ["6", "7"]}, partial=True, confirmed=["2p"])) == pytest.approx(1 / (2 * 0.1))
     assert lr(compared(trace, {"L": ["6", "7"]}, partial=False)) == 0
     assert lr(compared(trace, {"L": ["7", "9"]}, partial=True)) == 0
     assert lr(compared(trace, {"L": ["6"]})) == pytest.approx(1 / 0.1**2)
     assert lr(compared({"L": ["6", "6"]}, {"L": ["6", "7"]}, partial=True)) == 0
+
+
+def with_drop_out(person, other, drop_out, theta):
+    """The ratio for a lone 6, over every genotype of the other source."""
+
+    def shows_only_six(genotype):
+        sixes = genotype.count("6")
+        return (1 - drop_out**sixes) * drop_out ** (2 - sixes)
+
+    otherwise = sum(
+        chance * chance_of_drawing(drawn, person, theta) * shows_only_six([*inherited, *drawn])
+        for chance, inherited in relatives_of(person, other)
+        for drawn in itertools.product(TABLE, repeat=2 - len(inherited))
+    )
+    return shows_only_six(person) / otherwise
+
+
+@pytest.mark.parametrize("theta", [0, 0.01, 0.2])
+@pytest.mark.parametrize("other", [[1, 0, 0], [0.25, 0.5, 0.25], [0, 1, 0]])
+def test_the_2p_rule_is_used_only_where_no_drop_out_gives_less(other, theta):
+    def case_of(person):
+        inputs = {"trace": {"L": ["6"]}, "person": {"L": person}, "frequencies": {"L": TABLE}}
+        return lab_case("dna_match", "same", other, **inputs, partial=True, theta=theta)
+
+    by_rule = lr(case_of(["6", "6"]))
+    assert all(by_rule <= with_drop_out(["6", "6"], other, drop_out, theta) for drop_out in (0.001, 0.1, 0.5, 0.999))
+
+    case = case_of(["6", "7"])
+    assert codes(errors(case)) == ["incomplete-profile"]
+    case["findings"][0]["inputs"]["confirmed"] = ["2p"]
+    assert lr(case) > with_drop_out(["6", "7"], other, 0.1, theta)
+    assert "incomplete-profile" in codes(evaluate(case)["diagnostics"])
 
 
 def test_a_person_with_half_a_genotype_may_have_any_partner():

@@ -6,7 +6,6 @@ import random
 
 import pytest
 
-import deciban
 from tests.methods.reference import lab_case
 from tests.support import codes, errors, evaluate
 
@@ -279,11 +278,3 @@ def test_a_mixture_is_no_single_source_at_loci_that_the_table_lacks():
     profile = {"TH01": ["6", "7"], "SE33": ["17", "18", "19"]}
     assert lr(match(profile)) == pytest.approx(25)
     assert set(codes(errors(match(profile | {"FGA": ["20", "21", "22"]})))) == {"too-many-alleles"}
-
-
-@pytest.mark.parametrize(("other", "is_warned"), [("sibling", True), ("parent", False), ("unrelated", False)])
-def test_a_relative_on_linked_loci_is_warned_of(other, is_warned):
-    profile = {"vWA": ["16", "17"], "D12S391": ["16", "17"]}
-    frequencies = {locus: {"16": 0.4, "17": 0.6} for locus in profile}
-    result = deciban.evaluate(lab_case("dna_match", "same", other, profile=profile, frequencies=frequencies))
-    assert ("linkage-left-out" in [found["code"] for found in result["diagnostics"]]) == is_warned

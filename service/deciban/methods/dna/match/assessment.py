@@ -1,21 +1,21 @@
 """A single-source trace, compared with one person."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
 from deciban.basics.arrays import Bools, Floats
 from deciban.methods.dna import given_trace, profiles
 from deciban.methods.dna.coancestry import BELOW_ONE
-from deciban.methods.dna.kinship.linkage import warn_of_unmodelled
 from deciban.methods.dna.lineup import Lineup, searching
+from deciban.methods.dna.linked_relatives import EACH_SHARING, LinkedRelatives
 from deciban.methods.dna.loci import panel_of
 from deciban.methods.dna.match import checks
 from deciban.methods.dna.match.inputs import PERSON, MatchInputs
 from deciban.methods.dna.match.likelihood import likelihood_function
-from deciban.methods.dna.panel import Panel
+from deciban.methods.dna.panel import Marker, Panel
 from deciban.methods.dna.profiles import TypedSample
-from deciban.methods.dna.sharing import read_sharing
+from deciban.methods.dna.sharing import Sharing, read_sharing
 from deciban.methods.dna.working import DnaWorking
 from deciban.methods.finding import Assessment, LabFinding, LogLikelihoods
 from deciban.methods.searching import Fault, Places, Simulation
@@ -25,7 +25,8 @@ _COMPLETE = "The trace is from one person, shows both alleles at every locus use
 _PARTIAL = (
     "The trace is from one person and was typed without error. A lone allele of a partial profile may have any partner."
 )
-_INDEPENDENT = "The loci are independent."
+_TWO_P = "The 2p rule was used."
+_TWO_P_OF_ONE = "The 2p rule was used. If the person has a second allele there, it overstates the match."
 _NO_MUTATION = "No allele mutates between relatives."
 
 
@@ -36,20 +37,33 @@ def assess(finding: LabFinding) -> Assessment:
     trace = panel.people[0]
     is_compared = len(panel.people) > 1
     checks.check_homozygotes(panel, trace)
-    warn_of_unmodelled(panel, sharing)
-    has_partial = checks.warn_of_partial(panel, trace, "The 2p rule was used.")
+    linked = LinkedRelatives(panel, inputs, list(finding.hypotheses.values()))
+    has_partial = checks.warn_of_partial(panel, trace, _TWO_P if is_compared else _TWO_P_OF_ONE)
     if is_compared:
         checks.check_compared(panel)
         has_partial |= checks.warn_of_partial(panel, panel.people[1], "Every partner is allowed for.")
     theta_column = finding.proportion("theta", inputs.theta, BELOW_ONE)
     if inputs.partial is not None:
         finding.settings["partial"] = "true" if inputs.partial else "false"
+    finding.record_confirmed()
 
-    def likelihood_of(weighed: Panel) -> LogLikelihoods:
+    def likelihood_of(weighed: Panel, markers: Sequence[Marker], sharings: Sequence[Sharing]) -> LogLikelihoods:
         shown = weighed.people[0]
         # With one profile for both, the person is given a lone allele twice, which makes the match count least.
         person = weighed.people[1] if is_compared else shown._replace(partial=())
-        return likelihood_function(weighed.markers, shown, person, sharing, theta_column)
+        return likelihood_function(markers, shown, person, sharings, theta_column)
+
+    def by_sharing(weighed: Panel, values: Floats, loci: Sequence[int]) -> Floats:
+        return likelihood_of(weighed, [weighed.markers[locus] for locus in loci], EACH_SHARING)(values)
+
+    unlinked = likelihood_of(panel, panel.markers, sharing)
+
+    def log_likelihoods(values: Floats) -> Floats:
+        return unlinked(values) + linked.by_locus(lambda _, loci: by_sharing(panel, values, loci))
+
+    def weigh_variants(values: Floats, lineup: Lineup) -> Floats:
+        logs: Floats = likelihood_of(lineup.panel, lineup.panel.markers, sharing)(values[None])[0]
+        return logs
 
     def exclusions_in_doubt(
         weighed: Panel, values: Floats, logs: Floats, summed: Callable[[Floats], Floats]
@@ -78,27 +92,29 @@ def assess(finding: LabFinding) -> Assessment:
                 raise finding.refusal(fault.code, ("inputs",), " ".join([*panel.exclusions(logs), fault.message]))
         panel.report_exclusions(logs, "drop-out and drop-in with dna_mixture")
         if is_compared:
+            checks.check_drop_outs(panel, sharing, totals[None], _as_one_profile)
             checks.check_left_out_loci(panel, sharing, totals)
             checks.warn_of_same_profile(panel, sharing, totals)
         return panel.working(common, logs)
 
     def weigh(values: Floats, lineup: Lineup) -> Floats:
-        logs = lineup.summed(likelihood_of(lineup.panel)(values[None])[0])
+        logs = lineup.summed(weigh_variants(values, lineup))
         for fault, is_in_doubt in exclusions_in_doubt(lineup.panel, values, logs, lineup.summed):
             for profile in np.flatnonzero(is_in_doubt).tolist():
                 lineup.faults.setdefault(profile, fault)
-        return logs
+        checks.check_drop_outs(lineup.panel, sharing, logs, lineup.summed)
+        return logs + linked.by_profile(lineup, lambda _, loci: by_sharing(lineup.panel, values[None], loci)[0])
 
     def simulate(values: Floats, simulation: Simulation) -> Places:
         return given_trace.simulate(
-            panel, inputs, simulation, values[theta_column], lambda lineup: likelihood_of(lineup.panel)(values[None])[0]
+            panel, inputs, simulation, values[theta_column], lambda lineup: weigh_variants(values, lineup)
         )
 
-    assumptions = [_PARTIAL if has_partial else _COMPLETE, _INDEPENDENT]
+    assumptions = [_PARTIAL if has_partial else _COMPLETE, linked.assumption()]
     if is_compared and any(chances.one for chances in sharing):
         assumptions.append(_NO_MUTATION)
     search = searching(panel, inputs, weigh, simulate)
-    return Assessment(likelihood_of(panel), explain, assumptions, panel.observations, search)
+    return Assessment(log_likelihoods, explain, assumptions, panel.observations, search)
 
 
 def _profiles(finding: LabFinding, inputs: MatchInputs) -> list[TypedSample]:

@@ -1,13 +1,15 @@
 """What must hold of a trace and a person before a match between them is weighed."""
 
+import itertools
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
 from deciban.basics.arrays import Bools, Floats
 from deciban.basics.diagnostics import listed, shown
+from deciban.methods.dna.match.inputs import TWO_P
 from deciban.methods.dna.match.likelihood import is_partial
 from deciban.methods.dna.panel import Panel, Reason
 from deciban.methods.dna.profiles import TypedSample
@@ -47,6 +49,32 @@ def warn_of_partial(panel: Panel, profile: TypedSample, treatment: str) -> bool:
         problem = f"{shown(profile.name)} is partial, so the lone allele at {listed(loci, 30)} may be one of two."
         panel.finding.warning("lone-allele", profile.path, f"{problem} {treatment}")
     return bool(loci)
+
+
+def check_drop_outs(panel: Panel, sharing: Sequence[Sharing], logs: Floats, summed: Callable[[Floats], Floats]) -> None:
+    """Refuse the 2p rule where the person has an allele that the trace lacks.
+
+    With a drop-out d, a person ab has the ratio 1 / (2p + p² (1 - d) / d) for a lone a. That is below 1 / 2p whatever d
+    is. `logs` are profiles by states, and `summed` adds up the markers for each profile.
+    """
+    trace, person = panel.people
+    if not trace.partial:
+        return
+    lacks = [
+        is_partial(trace, marker.key) and not set(person.alleles.get(marker.key, ())) <= set(trace.alleles[marker.key])
+        for marker in panel.markers
+    ]
+    related = [state for state, chances in enumerate(sharing) if chances.none < 1]
+    needs_drop_out = summed(np.array(lacks, np.float64)[:, None])[:, 0] > 0
+    if (needs_drop_out & (logs[:, related] > -np.inf).any(axis=1)).any():
+        loci = dict.fromkeys(marker.name for marker in itertools.compress(panel.markers, lacks))
+        problem = (
+            f"At {listed(loci, 30)}, the trace shows one allele and lacks another that the person has. The 2p rule "
+            "can then overstate the ratio, by more the rarer drop-out is."
+        )
+        advice = 'Use "dna_mixture" with one contributor and a drop_out, which may be "maximum likelihood".'
+        panel.finding.misfit("incomplete-profile", ("inputs",), problem, advice, TWO_P)
+        panel.finding.raise_errors()
 
 
 def check_compared(panel: Panel) -> None:

@@ -3,15 +3,15 @@
 from deciban.basics.arrays import Floats
 from deciban.methods.dna import given_trace, profiles
 from deciban.methods.dna.coancestry import BELOW_ONE
-from deciban.methods.dna.kinship.linkage import warn_of_unmodelled
 from deciban.methods.dna.lineup import Lineup, searching
+from deciban.methods.dna.linked_relatives import LinkedRelatives
 from deciban.methods.dna.loci import panel_of
 from deciban.methods.dna.mixture import checks, genotype_sum
 from deciban.methods.dna.mixture.drop_outs import TRIALS, DropOuts, with_estimates
 from deciban.methods.dna.mixture.hypotheses import named_people, relatedness, resolve
 from deciban.methods.dna.mixture.inputs import MixtureHypothesis, MixtureInputs
 from deciban.methods.dna.mixture.left_out_loci import check_left_out_loci
-from deciban.methods.dna.mixture.likelihood import Mixture, likelihood_function
+from deciban.methods.dna.mixture.likelihood import Mixture, by_sharing, likelihood_function
 from deciban.methods.dna.working import DnaWorking
 from deciban.methods.finding import Assessment, LabFinding
 from deciban.methods.searching import Places, Simulation
@@ -50,8 +50,11 @@ def assess(finding: LabFinding) -> Assessment:
     typed = list(people.typed.values())
     panel = panel_of(finding, inputs, typed, replicates, ignores_off_ladder=inputs.ignore_off_ladder)
     checks.check_profiles(panel)
-    warn_of_unmodelled(panel, [hypothesis.relative.sharing for hypothesis in hypotheses if hypothesis.relative])
-    at_drop_outs = likelihood_function(mixture, panel, times=TRIALS if drop_outs.estimated else 1)
+    linked = LinkedRelatives(panel, inputs, [hypothesis.kind_of_relative for hypothesis in hypotheses])
+    unlinked = likelihood_function(mixture, panel, times=TRIALS if drop_outs.estimated else 1)
+
+    def at_drop_outs(rows: Floats) -> Floats:
+        return unlinked(rows) + linked.by_locus(lambda state, loci: by_sharing(mixture, panel, state, loci)(rows))
 
     def completed(values: Floats) -> Floats:
         """Rows of the scalars' values, with any estimates after them."""
@@ -75,7 +78,10 @@ def assess(finding: LabFinding) -> Assessment:
     def weigh(values: Floats, lineup: Lineup) -> Floats:
         logs = lineup.summed(weigh_variants(values, lineup))
         checks.refuse_search_by_default(inputs, panel, logs)
-        return logs
+        rows = completed(values[None])
+        return logs + linked.by_profile(
+            lineup, lambda state, loci: by_sharing(mixture, lineup.panel, state, loci)(rows)[0]
+        )
 
     def simulate(values: Floats, simulation: Simulation) -> Places:
         theta = values[mixture.theta_column]
@@ -84,7 +90,7 @@ def assess(finding: LabFinding) -> Assessment:
     assumptions = [_PRESENCE, _DROP_OUT if drop_outs.is_any_stated else _NO_DROP_OUT]
     if drop_outs.estimated:
         assumptions.append(_ESTIMATED)
-    assumptions.append(relatedness(hypotheses))
+    assumptions.append(relatedness(hypotheses, linked))
     return Assessment(
         lambda values: at_drop_outs(completed(values)),
         explain,

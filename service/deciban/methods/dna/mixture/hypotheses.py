@@ -6,9 +6,10 @@ from typing import NamedTuple
 from deciban.basics.diagnostics import listed, shown, suggestion
 from deciban.methods.dna import profiles
 from deciban.methods.dna.inputs import GivenPeople
+from deciban.methods.dna.linked_relatives import LinkedRelatives
 from deciban.methods.dna.mixture.inputs import UNKNOWN, MixtureHypothesis
 from deciban.methods.dna.profiles import People
-from deciban.methods.dna.sharing import Sharing, read_sharing
+from deciban.methods.dna.sharing import Sharing, WrittenSharing, read_sharing
 from deciban.methods.finding import LabFinding, Path
 
 _REFERENCES = ("inputs", "references")
@@ -18,6 +19,7 @@ class Relative(NamedTuple):
     """One of the unknowns, who is related to a typed person."""
 
     of: str  # who is among the contributors or the non-contributors
+    kind: WrittenSharing
     sharing: Sharing
 
 
@@ -34,13 +36,21 @@ class Hypothesis(NamedTuple):
     def contributor_count(self) -> int:
         return len(self.contributors) + self.unknowns
 
+    @property
+    def kind_of_relative(self) -> WrittenSharing | None:
+        return self.relative.kind if self.relative else None
 
-def relatedness(hypotheses: Iterable[Hypothesis]) -> str:
+    def with_sharing(self, sharing: Sharing) -> "Hypothesis":
+        assert self.relative
+        return self._replace(relative=self.relative._replace(sharing=sharing))
+
+
+def relatedness(hypotheses: Iterable[Hypothesis], linked: LinkedRelatives) -> str:
     """What they assume of it, as a working says it."""
     if any(hypothesis.relative for hypothesis in hypotheses):
         return (
             "But for the relative whom a hypothesis names, the unknown contributors are unrelated to each other and to "
-            "the typed people. The loci are taken as independent, even those that lie on one chromosome."
+            f"the typed people. {linked.assumption()}"
         )
     return "The unknown contributors are unrelated to each other and to the typed people, and the loci are independent."
 
@@ -90,7 +100,9 @@ def resolve(
     relative = None
     if written.relative:
         of = written.relative.of
-        relative = Relative(of, read_sharing(finding, (*path, "relative", "is"), written.relative.kind))
+        relative = Relative(
+            of, written.relative.kind, read_sharing(finding, (*path, "relative", "is"), written.relative.kind)
+        )
         if not written.n_unknown:
             message = "The relative is one of the unknown contributors, so n_unknown must be 1 or more."
             finding.error("conflicting-fields", (*path, "relative"), message)

@@ -4,13 +4,15 @@ import functools
 import itertools
 import math
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from deciban.basics.arrays import Floats
 from deciban.basics.limits import limits, past
+from deciban.methods.dna.linked_relatives import EACH_SHARING
 from deciban.methods.dna.mixture import genotype_sum
 from deciban.methods.dna.mixture.drop_outs import Columns
 from deciban.methods.dna.mixture.genotype_sum import Contributors, Trace
@@ -63,6 +65,13 @@ def likelihood_function(mixture: Mixture, panel: Panel, times: int = 1) -> LogLi
         return logs
 
     return log_likelihoods
+
+
+def by_sharing(mixture: Mixture, panel: Panel, state: int, loci: Sequence[int]) -> LogLikelihoods:
+    """Of one hypothesis at those loci. In place of the states, its relative shares 0, 1 and 2 alleles by descent."""
+    hypotheses = [mixture.hypotheses[state].with_sharing(sharing) for sharing in EACH_SHARING]
+    apart = mixture._replace(hypotheses=hypotheses, drop_outs=[mixture.drop_outs[state]] * len(hypotheses))
+    return likelihood_function(apart, replace(panel, markers=[panel.markers[locus] for locus in loci]))
 
 
 def _sums(mixture: Mixture, panel: Panel, times: int) -> list[_Sum]:

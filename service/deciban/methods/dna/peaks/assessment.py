@@ -8,8 +8,8 @@ from deciban.basics.arrays import Floats
 from deciban.basics.diagnostics import in_series, shown
 from deciban.methods.dna import given_trace
 from deciban.methods.dna.coancestry import BELOW_ONE
-from deciban.methods.dna.kinship.linkage import warn_of_unmodelled
 from deciban.methods.dna.lineup import Lineup, searching
+from deciban.methods.dna.linked_relatives import LinkedRelatives
 from deciban.methods.dna.loci import panel_of
 from deciban.methods.dna.mixture.checks import check_profiles
 from deciban.methods.dna.mixture.hypotheses import Hypothesis, named_people, relatedness, resolve
@@ -60,9 +60,9 @@ def assess(finding: LabFinding) -> Assessment:
 
     panel = panel_of(finding, inputs, list(people.values()), data.samples, ignores_off_ladder=inputs.ignore_off_ladder)
     check_profiles(panel)
-    warn_of_unmodelled(panel, [hypothesis.relative.sharing for hypothesis in hypotheses if hypothesis.relative])
+    linked = LinkedRelatives(panel, inputs, [hypothesis.kind_of_relative for hypothesis in hypotheses])
     data.check(panel)
-    mixture = Mixture(panel, data.trace(panel), list(people), hypotheses)
+    mixture = Mixture(panel, data.trace(panel), list(people), hypotheses, linked)
 
     def explain(values: Floats, logs: Floats, common: Working) -> PeaksWorking:
         return _explain(mixture, data, Rates(*values.tolist()), logs, common)
@@ -79,7 +79,7 @@ def assess(finding: LabFinding) -> Assessment:
     return Assessment(
         mixture.log_likelihoods,
         explain,
-        _assumptions(inputs, hypotheses),
+        _assumptions(inputs, hypotheses, linked),
         panel.observations,
         searching(panel, inputs, weigh, simulate, screens=True),
     )
@@ -95,11 +95,11 @@ def _declare_settings(finding: LabFinding, inputs: PeaksInputs) -> None:
     finding.record_confirmed()
 
 
-def _assumptions(inputs: PeaksInputs, hypotheses: Sequence[Hypothesis]) -> list[str]:
+def _assumptions(inputs: PeaksInputs, hypotheses: Sequence[Hypothesis], linked: LinkedRelatives) -> list[str]:
     assumptions = [_GAMMA, _STUTTER[inputs.stutter], _DEGRADED if inputs.degradation else _UNDEGRADED, _FITTED]
     if len({hypothesis.contributor_count for hypothesis in hypotheses}) > 1:
         assumptions.append(_UNEQUAL)
-    return [*assumptions, relatedness(hypotheses)]
+    return [*assumptions, relatedness(hypotheses, linked)]
 
 
 def _explain(mixture: Mixture, data: TraceData, rates: Rates, logs: Floats, common: Working) -> PeaksWorking:
@@ -124,7 +124,8 @@ def _explain(mixture: Mixture, data: TraceData, rates: Rates, logs: Floats, comm
     check_left_out_loci(panel, weigh_roughly, logs)
     described: dict[str, HypothesisFit | None] = dict.fromkeys(finding.states)
     for state, of_state in checked.items():
-        described[state] = describing.described(of_state, one_more.get(state))
+        log_likelihood = float(logs[:, finding.states.index(state)].sum())
+        described[state] = describing.described(of_state, log_likelihood, one_more.get(state))
     return PeaksWorking(**panel.working(common, logs).fields(), fits=described)
 
 

@@ -29,13 +29,14 @@ _WORTH_SHOWING = 0.5  # of the threshold: the least expected height of a place t
 _DECIMALS = 9  # a share that the search is taking to 0 is shown as 0
 
 
-def described(checked: Checked, one_more: OneMore | None) -> HypothesisFit:
+def described(checked: Checked, log_likelihood: float, one_more: OneMore | None) -> HypothesisFit:
+    """`log_likelihood` is the finding's, which allows for any linkage."""
     fitted = checked.fitted
     fit = fitted.maximum.sketch.fit
     names = contributor_names(fitted.hypothesis)
     return HypothesisFit(
         contributors=names,
-        log10_likelihood=float(log10_figure(fitted.log_likelihood)),
+        log10_likelihood=float(log10_figure(log_likelihood)),
         proportions=fit.proportions.round(_DECIMALS).tolist(),
         mean_height=round(fit.mean_height, _DECIMALS),
         variation=round(fit.variation, _DECIMALS),

@@ -9,6 +9,7 @@ from deciban.basics import progress
 from deciban.basics.arrays import Floats
 from deciban.basics.diagnostics import shown
 from deciban.basics.limits import limits, past
+from deciban.methods.dna.linked_relatives import EACH_SHARING, LinkedRelatives
 from deciban.methods.dna.mixture.hypotheses import Hypothesis
 from deciban.methods.dna.panel import Panel
 from deciban.methods.dna.peaks.contributors import people_by_locus
@@ -41,12 +42,20 @@ class Fitted(NamedTuple):
 class Mixture:
     """Raises `CaseError` if it is too large, which is known before any of the work."""
 
-    def __init__(self, panel: Panel, trace: Trace, names: Sequence[str], hypotheses: Sequence[Hypothesis]) -> None:
+    def __init__(
+        self,
+        panel: Panel,
+        trace: Trace,
+        names: Sequence[str],
+        hypotheses: Sequence[Hypothesis],
+        linked: LinkedRelatives,
+    ) -> None:
         """`names` are what the hypotheses call the panel's people."""
         self.panel = panel
         self.trace = trace
         self.hypotheses = hypotheses
         self._names = names
+        self._linked = linked
         self._people = [self.people(hypothesis, panel) for hypothesis in hypotheses]
         self._edges = [trace.most_edges_by_locus(people) for people in self._people]
         self._fits: list[Fitted] = []
@@ -61,7 +70,7 @@ class Mixture:
         """At the first rates that it was given, which are the case's own. Only those get the whole search."""
         if not self._fits:
             self._fits = self._searched(rates)
-            self._fitted[rates] = np.stack([own.maximum.sketch.log_likelihoods for own in self._fits], axis=1)
+            self._fitted[rates] = self._by_locus(self._fits)
         return self._fits
 
     def log_likelihoods(self, values: Floats) -> Floats:
@@ -72,13 +81,29 @@ class Mixture:
         needed = {rates for weights in by_row for rates, _ in weights} - self._fitted.keys()
         self._check_refits(len(self._fitted) - 1 + len(needed))
         for rates in needed:
-            self._fitted[rates] = np.stack([self._refitted(own, rates) for own in fits], axis=1)
+            self._fitted[rates] = self._by_locus([self._refitted(own, rates) for own in fits])
         return np.array([weighted(weights, self._fitted) for weights in by_row])
 
-    def _refitted(self, own: Fitted, rates: Rates) -> Floats:
+    def _refitted(self, own: Fitted, rates: Rates) -> Fitted:
         """From the summits that the search found at the case's own rates."""
         likelihood = Likelihood(self.trace, own.likelihood.people, rates)
-        return maximise_near(likelihood, own.maximum.rivals).sketch.log_likelihoods
+        return Fitted(own.hypothesis, likelihood, maximise_near(likelihood, own.maximum.rivals))
+
+    def _by_locus(self, fits: Sequence[Fitted]) -> Floats:
+        """Loci by states. Linkage is allowed for at the fits, which are made without it."""
+        unlinked = np.stack([fitted.maximum.sketch.log_likelihoods for fitted in fits], axis=1)
+        return unlinked + self._linked.by_locus(lambda state, loci: self._by_sharing(fits[state], loci))
+
+    def _by_sharing(self, fitted: Fitted, loci: Sequence[int]) -> Floats:
+        """Those loci, by the number of alleles that the relative shares by descent."""
+        likelihood = fitted.likelihood
+        logs = np.empty((len(loci), len(EACH_SHARING)))
+        for shared, sharing in enumerate(EACH_SHARING):
+            people = self.people(fitted.hypothesis.with_sharing(sharing), self.panel)
+            for row, locus in enumerate(loci):
+                lattice = likelihood.lattice_at(locus, people[locus])
+                [logs[row, shared]] = likelihood.weigh(lattice, fitted.maximum.sketch.fit).log_likelihoods
+        return logs
 
     def _check_refits(self, count: int) -> None:
         each = sum(_WORK_PER_REFIT + _WEIGHINGS_PER_CLIMB * _WORK_PER_EDGE * sum(edges) for edges in self._edges)
