@@ -24,7 +24,7 @@ CHANGES = {
         "bad-pedigree",
         "telling-locus",
     },
-    Change("1.1.0", "Linked loci are weighed together in kinship"): {"linked-loci"},
+    Change("1.1.0", "Linked loci are weighed together"): {"linked-loci"},
     Change("1.1.0", "Measurements and scores must fit their data"): {
         "lr-held-back",
         "not-one-source",

@@ -107,12 +107,12 @@ def remark_on_default(
 
 
 def warn_of_unmodelled(panel: Panel, relatives: Iterable[Sharing]) -> None:
-    """For the methods that weigh each locus alone. Linkage matters only where the sharing by descent is uncertain."""
+    """For relatives who are given as three chances. Linkage matters only where the sharing by descent is uncertain."""
     if all(max(sharing) == 1 for sharing in relatives):
         return
     if pairs := _ignored_pairs((), {marker.key: marker.name for marker in panel.markers}):
-        problem = f"A hypothesis names a relative, but this method leaves out the linkage of {in_series(pairs)}."
-        advice = "That can overstate the ratio. To be cautious, leave out one of each pair with exclude_loci."
+        problem = f"Three chances do not say how two people are related, so linkage is left out: {in_series(pairs)}."
+        advice = "That can overstate the ratio. Name the relative, or leave out one of each pair with exclude_loci."
         panel.finding.warning("linkage-left-out", ("inputs",), f"{problem} {advice}")
 
 
