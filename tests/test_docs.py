@@ -18,6 +18,7 @@ from tests.support import DECIBAN, ROOT, serving
 
 PAGES = sorted([ROOT / "README.md", *ROOT.glob("docs/*.md"), *ROOT.glob("schema/*.md")])
 BLOCK = re.compile(r'^```(\w+)(?: title="([^"]+)")?\n(.*?)^```$', re.MULTILINE | re.DOTALL)
+LINK = re.compile(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)")
 ADDRESS = re.compile(r"http://(?:127\.0\.0\.1|localhost):8000")
 
 
@@ -72,7 +73,20 @@ def test_examples_run(page, tmp_path, monkeypatch, request):
             assert verdict["valid"], verdict["diagnostics"]
 
 
-@pytest.mark.parametrize("page", [*PAGES, *ROOT.glob("clients/*/README.md")], ids=lambda page: page.name)
+def prose(page):
+    return BLOCK.sub("", page.read_text())
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", prose(page), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+@pytest.mark.parametrize(
+    "page", [*PAGES, ROOT / "CHANGELOG.md", *ROOT.glob("clients/*/README.md")], ids=lambda page: page.name
+)
 def test_links_lead_somewhere(page):
-    targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", BLOCK.sub("", page.read_text()))
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+    for name, anchor in LINK.findall(prose(page)):
+        target = page.parent / name if name else page
+        assert target.exists(), name
+        assert not anchor or anchor in anchors(target), f"{name}#{anchor}"

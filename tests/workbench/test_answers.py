@@ -26,6 +26,18 @@ def test_clicking_states_enters_and_withdraws_findings(bench, case):
     assert bench.case() == case  # the finding's label and source came back with it
 
 
+def test_the_manuals_first_look(bench, example):
+    """The witnesses and the alibi give 31.37, and the match 1 / (r + f (1 - r)), with r = 1e-9."""
+    bench.open(example("robbery"))
+    bench.shows(bench.lr, "310,000")
+    match = bench.page.get_by_role("checkbox", name="The laboratory reported a match with the mask")
+    match.uncheck()
+    bench.shows(bench.lr, "31")
+    match.check()
+    bench.type("The chance that a match is reported where there is none (the mask), as a number", "1 in 100")
+    bench.shows(bench.lr, "3,100")
+
+
 def test_a_finding_that_a_scenario_names_can_be_withdrawn(bench, case):
     case |= {"scenarios": [{"id": "defence", "without": ["dna"]}], "analyses": {"scenarios": {}}}
     bench.open(case)
