@@ -29,7 +29,7 @@ def test_nesting_is_refused_from_one_past_the_limit_in_any_encoding(encoding, op
 
 def test_a_document_within_the_limit_takes_the_quick_path():
     document = [[[]] * 100, json.loads("[" * (limits().nesting - 1) + "]" * (limits().nesting - 1)), "[" * 500]
-    assert decoding._parsed_quickly(json.dumps(document).encode()) == document
+    assert decoding._flawless(json.dumps(document).encode()) == document
 
 
 @pytest.mark.parametrize("text", ["", "1,2", "1],[2", "1]],[[2", "],[", "1,", "[1]]", "[[1]"])

@@ -40,6 +40,24 @@ def has_parents_first(nodes: Iterable[Child]) -> bool:
     return True
 
 
+def has_cycle(nodes: Iterable[Child]) -> bool:
+    """Several times quicker than `graphlib`, which can then say where. A parent that is no node is passed over."""
+    unplaced = {node.id: node.parents for node in nodes}
+    while unplaced:
+        name, parents = unplaced.popitem()
+        path = {name: iter(parents)}  # from a node up to one of its ancestors, each with the parents not yet visited
+        while path:
+            for parent in next(reversed(path.values())):
+                if parent in path:
+                    return True
+                if parent in unplaced:
+                    path[parent] = iter(unplaced.pop(parent))
+                    break
+            else:
+                path.popitem()
+    return False
+
+
 class Partition(Generic[Member]):
     """Groups that only ever merge (union-find). A member that was never joined is a group of its own."""
 

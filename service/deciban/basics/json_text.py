@@ -21,6 +21,8 @@ UNREADABLE = frozenset({"bad-encoding", "bad-json", "bad-number", "bad-syntax", 
 _ORJSON_NESTING = 254  # the deepest object or list that orjson will write
 _TINY_EXPONENT = re.compile(rb"-(?<=\d[eE]-)\d{3}")  # as in 1e-300; it starts at the minus, which is rare
 _ESCAPED_COLON = re.compile(rb"\\u003[aA]")
+_NUMERALS_AND_SPACES = b"0123456789.eE+- \t\r\n"
+_STAND_IN = msgspec.Raw(b"[[1]]")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -87,6 +89,48 @@ def unparsed_rows(data: bytes, longer_than: int) -> tuple[bytes, list[msgspec.Ra
     return None
 
 
+class Grid(NamedTuple):
+    """Equal rows of numbers."""
+
+    height: int
+    width: int
+    numbers: list[float]  # row after row
+
+
+def without_tables(data: bytes) -> tuple[Any, dict[int, Grid]] | None:
+    """A case in which each node's `table` that is a grid has a stand-in, and those grids by the node's position.
+
+    None if it has no list of nodes, or if `decode` would have something to say.
+    """
+    if _may_round_to_zero(data):
+        return None
+    grids = {}
+    try:
+        members = msgspec.json.decode(data, type=dict[str, msgspec.Raw])
+        nodes = msgspec.json.decode(members["nodes"], type=list[dict[str, msgspec.Raw]])
+        for position, node in enumerate(nodes):
+            if grid := _grid(bytes(node.get("table", b""))):
+                grids[position] = grid
+                node["table"] = _STAND_IN
+    except (KeyError, RecursionError, ValueError):
+        return None
+    rest = msgspec.json.encode({**members, "nodes": nodes})
+    document = _flawless(rest)
+    return (document, grids) if document and _has_every_key(rest, data) else None
+
+
+def _grid(text: bytes) -> Grid | None:
+    """`text` is valid JSON. It is parsed as one flat list, since a list for each row costs more than its numbers."""
+    punctuation = text.translate(None, _NUMERALS_AND_SPACES)
+    height = punctuation.count(b"]") - 1
+    width = punctuation.find(b"]") - 1
+    row = b"[%b]" % (b"," * (width - 1))
+    if height < 1 or punctuation != b"[%b]" % b",".join([row] * height):
+        return None
+    numbers = orjson.loads(b"[%b]" % text.translate(None, b"[]"))
+    return Grid(height, width, numbers) if numbers else None
+
+
 def encode(document: object) -> bytes:
     """A caller's document as compact JSON. What JSON forbids is written too, for `decode` to report."""
     try:
@@ -108,11 +152,8 @@ def _plain(value: Any) -> Any:
 
 def decode(data: bytes, diagnostics: Diagnostics) -> Decoded:
     """Parse UTF-8, -16 or -32, with or without a byte-order mark. Raises if it is not JSON at all."""
-    if not _may_round_to_zero(data):
-        try:
-            return Decoded(_parsed_quickly(data), [])
-        except ValueError:
-            pass  # the quick way only says yes or no, and only to plain UTF-8
+    if (document := _flawless(data)) is not None:
+        return Decoded(document, [])
     faults: list[Diagnostic] = []
     try:
         document = json.loads(
@@ -132,8 +173,13 @@ def decode(data: bytes, diagnostics: Diagnostics) -> Decoded:
         raise diagnostics.refusal("too-deep", "", f"The JSON is nested too deeply. {past('nesting')}") from None
 
 
-def _parsed_quickly(data: bytes) -> Any:
-    """Raises `ValueError` unless it is plain UTF-8 JSON, with no key twice, no vast number and no deep nesting."""
+def _flawless(data: bytes) -> Any:
+    """The quick way, which names no fault.
+
+    None unless it is plain UTF-8 JSON, with no key twice, no vast or tiny number and no deep nesting.
+    """
+    if _may_round_to_zero(data):
+        return None
     try:
         document = msgspec.json.decode(data)
         # orjson writes only so many levels, so lists around the document use up those that our limit does not allow.
@@ -142,13 +188,15 @@ def _parsed_quickly(data: bytes) -> Any:
             for _ in range(_ORJSON_NESTING - limits().nesting):
                 wrapped = [wrapped]
         written_again = orjson.dumps(wrapped)
-    except (RecursionError, TypeError) as error:
-        raise ValueError from error
-    # Of a key that is given twice, only one is kept, and so a colon is lost. An escaped colon could hide that.
+    except (RecursionError, TypeError, ValueError):
+        return None
+    return document if _has_every_key(written_again, data) else None
+
+
+def _has_every_key(written_again: bytes, data: bytes) -> bool:
+    """Of a key that is given twice, only one is kept, and so a colon is lost. An escaped colon could hide that."""
     has_escaped_colon = b"\\" in data and _ESCAPED_COLON.search(data)
-    if has_escaped_colon or written_again.count(b":") != data.count(b":"):
-        raise ValueError
-    return document
+    return not has_escaped_colon and written_again.count(b":") == data.count(b":")
 
 
 def _may_round_to_zero(data: bytes) -> bool:

@@ -63,6 +63,10 @@ def fill_in_figures(document: object, files: Attachments, diagnostics: Diagnosti
         diagnostics.raise_errors()
 
 
+def names_a_figure(document: Json) -> bool:
+    return any(_naming_a_figure(document, ""))
+
+
 def _naming_a_figure(part: object, pointer: str) -> Iterator[tuple[str, Json]]:
     """The parameters of a case, a fragment or an instance that do, each with its pointer."""
     if not isinstance(part, dict):

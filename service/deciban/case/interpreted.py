@@ -15,6 +15,7 @@ from deciban.case.provenance import ChangedCell, ChangedFigure, ChangedParameter
 from deciban.case.questions import Question, read_question
 from deciban.case.scales import Scale, read_scale
 from deciban.case.scenarios import Scenario, read_scenario
+from deciban.case.tables import NO_TABLES, PlainTable
 
 
 class Case(msgspec.Struct, eq=False):
@@ -38,10 +39,12 @@ class Case(msgspec.Struct, eq=False):
     changed_figures: Sequence[ChangedFigure] = ()  # by the request's options; each parameter or node has its own too
 
 
-def interpret(document: Json, changed_figures: Sequence[ChangedFigure] = ()) -> Case:
+def interpret(
+    document: Json, changed_figures: Sequence[ChangedFigure] = (), tables: Mapping[int, PlainTable] = NO_TABLES
+) -> Case:
     """`document` has passed the schema, and its instances of fragments are written out.
 
-    It already holds the new values of `changed_figures`.
+    It already holds the new values of `changed_figures`. If it is an outline, `tables` are those that it lacks.
     """
     expressions = Expressions()
     case = Case(
@@ -52,7 +55,7 @@ def interpret(document: Json, changed_figures: Sequence[ChangedFigure] = ()) -> 
         source=document.get("source"),
         particulars=read_particulars(document.get("report", {})),
         parameters=[read_parameter(parameter, expressions) for parameter in document.get("parameters", ())],
-        nodes=[read_node(node, expressions) for node in document["nodes"]],
+        nodes=[read_node(node, expressions, tables.get(position)) for position, node in enumerate(document["nodes"])],
         questions=[read_question(question) for question in document.get("questions", ())],
         findings=read_findings(document.get("findings", ()), expressions),
         scenarios=[read_scenario(scenario, expressions) for scenario in document.get("scenarios", ())],

@@ -62,15 +62,17 @@ _KINDS = {kind.value: kind for kind in NodeKind}
 _USUAL_FIELDS = frozenset({"id", "states", "parents", "table"})
 
 
-def read_node(written: Json, expressions: Expressions) -> Node:
-    """`written` has passed the schema."""
+def read_node(written: Json, expressions: Expressions, table: Table | None = None) -> Node:
+    """`written` has passed the schema. `table` is its own, if that has been read already."""
+    if table is None and "table" in written:
+        table = read_table(written["table"], expressions)
     node = Node(
         written["id"],
         CHANCE,
         written.get("states", DEFAULT_STATES),
         "states" in written,
         written.get("parents", ()),
-        read_table(written["table"], expressions) if "table" in written else None,
+        table,
     )
     if not _USUAL_FIELDS.issuperset(written):  # the nodes of a large network mostly have no others
         _read_definition(node, written, expressions)

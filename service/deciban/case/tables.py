@@ -3,9 +3,11 @@
 import functools
 import struct
 from collections.abc import Callable, Mapping, Sequence
+from types import MappingProxyType
 from typing import Any, NamedTuple
 
 import msgspec
+import numpy as np
 
 from deciban.case.cells import Cell, Expressions
 from deciban.case.choices import StateChoice
@@ -14,8 +16,17 @@ from deciban.case.choices import StateChoice
 class PlainTable(msgspec.Struct, gc=False):
     """Rows of equal length that hold only numbers, as nearly all do. It goes to the engine as it is."""
 
-    rows: Sequence[Sequence[float]]
-    doubles: bytes  # the same numbers, packed row after row
+    height: int
+    width: int
+    doubles: bytes  # the numbers, packed row after row
+    _rows: list[list[float]] | None = None
+
+    @property
+    def rows(self) -> Sequence[Sequence[float]]:
+        """Made when they are first wanted, which an answer alone never does."""
+        if self._rows is None:
+            self._rows = np.frombuffer(self.doubles).reshape(self.height, self.width).tolist()
+        return self._rows
 
 
 class OrderedTable(NamedTuple):
@@ -40,22 +51,27 @@ class NamedTable(NamedTuple):
 
 
 Table = PlainTable | OrderedTable | NamedTable
+NO_TABLES: Mapping[int, PlainTable] = MappingProxyType({})
 
 # What was counted for one written row: in the order of the states, or by state. None is a state that cannot happen.
 RowCounts = Sequence[float | None] | Mapping[str, float | None]
+
+
+def plain_table(height: int, width: int, cells: Sequence[float]) -> PlainTable:
+    return PlainTable(height, width, _packer(len(cells))(*cells))
 
 
 def read_table(rows: list[Any], expressions: Expressions) -> Table:
     if isinstance(rows[0], dict):
         return NamedTable([_named_row(row, expressions) for row in rows])
     width = len(rows[0])
-    cells: list[float | str] = []
+    cells: list[Any] = []
     for row in rows:
         if len(row) != width:
             return _ordered_table(rows, expressions)
         cells += row
     try:
-        return PlainTable(rows, _packer(len(cells))(*cells))
+        return plain_table(len(rows), width, cells)
     except struct.error:  # a cell is an expression
         return _ordered_table(rows, expressions)
 

@@ -3,7 +3,7 @@
 import graphlib
 
 from deciban.basics.diagnostics import Diagnostics, shown
-from deciban.basics.graphs import has_parents_first
+from deciban.basics.graphs import has_cycle, has_parents_first
 from deciban.model.scope import Scope
 
 _MOST_CYCLES = 10  # that are reported
@@ -11,7 +11,8 @@ _MOST_NAMED = 30  # nodes of one cycle
 
 
 def check_cycles(scope: Scope, diagnostics: Diagnostics) -> None:
-    if has_parents_first(scope.case.nodes):  # as most cases do
+    nodes = scope.case.nodes
+    if has_parents_first(nodes) or not has_cycle(nodes):  # most cases pass the first test, which is the quicker
         return
     parents = {name: list(variable.node.parents) for name, variable in scope.nodes.items() if variable.node}
     for _ in range(_MOST_CYCLES):

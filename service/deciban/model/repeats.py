@@ -48,5 +48,7 @@ def _ratios(evidence: Evidence) -> Hashable:
     if isinstance(evidence, IntervalEvidence | LabEvidence):  # laboratory findings are compared by their data
         return None
     highest = max(evidence.log_likelihood)
+    if {highest, -math.inf}.issuperset(evidence.log_likelihood):  # it only rules states out, as most findings do
+        return None
     steps = [round((log - highest) / _RESOLUTION) if log > -math.inf else None for log in evidence.log_likelihood]
     return (evidence.variable, *steps) if any(steps) else None

@@ -29,7 +29,7 @@ def read_table(builder: Builder, variable: Variable, parents: list[Variable], ta
     width = len(variable.states)
     parameters = builder.scope.parameters
     is_plain = variable.id not in parameters.moved_rows
-    if is_plain and isinstance(table, PlainTable) and len(table.rows) == height and len(table.rows[0]) == width:
+    if is_plain and isinstance(table, PlainTable) and table.height == height and table.width == width:
         builder.set_cells(variable, parents, table.doubles)
         return
     rows = _quantities(builder, variable, parents, table, filler=Quantity(1 / width))

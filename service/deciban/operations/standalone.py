@@ -33,7 +33,7 @@ def standalone(submission: Submission, *, is_of_a_row: bool = False) -> Standalo
     document = dict(submission.flat_document)
     _leave_out_comparison(document, submission)
     # The bytes of a row's case would be those of the whole batch, which need not be hashed for each.
-    original = dataclasses.replace(submission, document=document, data=b"" if is_of_a_row else submission.data)
+    original = dataclasses.replace(submission, content=document, data=b"" if is_of_a_row else submission.data)
     extracts = submission.files.derived[Extracts] = Extracts()
     try:
         expected = result_of(original, original.model(rows_follow=is_of_a_row)).to_json()

@@ -14,10 +14,11 @@ from deciban.case.attachments import Attachments, Files
 from deciban.case.changes.from_options import with_options
 from deciban.case.checking import checked
 from deciban.case.document import Json, has_network, is_meant_as_case
-from deciban.case.figures import fill_in_figures, used_figures
+from deciban.case.figures import fill_in_figures, names_a_figure, used_figures
 from deciban.case.fragments import expanded
 from deciban.case.interpreted import Case, interpret
 from deciban.case.options import Additions, given_options
+from deciban.case.outline import Outline, outline_of
 from deciban.case.provenance import ChangedFigure
 from deciban.model import Model, build_model
 from deciban.operations.accounting.unused import note_unused_data, warn_of_idle_settings, warn_of_unused_files
@@ -33,7 +34,7 @@ class Submission:
     """One case in each of its forms: as bytes, as a document, as a flat document and as types."""
 
     data: bytes
-    document: Json  # with the options in it. It has the right shape, but `diagnostics` may already hold errors.
+    content: Json | Outline  # see `document`
     files: Attachments
     additions: Additions
     changed_figures: Sequence[ChangedFigure]
@@ -45,16 +46,25 @@ class Submission:
     _case: Case | None = field(default=None, init=False)
 
     @property
+    def document(self) -> Json:
+        """With the options in it. It has the right shape, but `diagnostics` may already hold errors."""
+        if isinstance(self.content, Outline):
+            self.content = self.content.whole()
+        return self.content
+
+    @property
     def flat_document(self) -> Json:
         """The document with its instances of fragments written out. Their faults go to `diagnostics`."""
         if self._flat_document is None:
-            is_flat = "instances" not in self.document and "fragments" not in self.document
-            self._flat_document = self.document if is_flat else expanded(self.document, self.diagnostics)
+            document = self.document
+            self._flat_document = document if _is_flat(document) else expanded(document, self.diagnostics)
         return self._flat_document
 
     @property
     def case(self) -> Case:
-        if self._case is None:
+        if self._case is None and isinstance(self.content, Outline):
+            self._case = interpret(self.content.document, tables=self.content.tables)
+        elif self._case is None:
             self._case = interpret(self.flat_document, self.changed_figures)
         return self._case
 
@@ -67,7 +77,8 @@ class Submission:
         model.other_case = other_case(self, open_case)
         if not rows_follow:
             self.warn_of_unused(model, self.diagnostics)
-            note_unused_data(self.flat_document, self.diagnostics)
+            if self.case.data_sets:
+                note_unused_data(self.flat_document, self.diagnostics)
         return model
 
     def warn_of_unused(self, model: Model, diagnostics: Diagnostics) -> None:
@@ -107,7 +118,12 @@ def open_case(source: Source, files: Files | None, additions: Additions) -> Subm
     diagnostics = Diagnostics()
     data = bytes_of(source, diagnostics)
     attachments = Attachments(files)
-    decoded = decode(data, diagnostics) if _JSON_OBJECT.match(data) else None
+    is_json = _JSON_OBJECT.match(data)
+    outline = outline_of(data) if is_json and not given_options(additions) else None
+    if outline and not _needs_rewriting(outline.document):
+        return Submission(data, outline, attachments, {}, (), diagnostics)
+
+    decoded = decode(data, diagnostics) if is_json else None
     if decoded and is_meant_as_case(decoded.document):
         return submit(decoded, data, attachments, additions, diagnostics)
 
@@ -141,6 +157,14 @@ def submit(
     return Submission(
         data, checked(decoded, diagnostics), files, options, changed_figures, diagnostics, network=network
     )
+
+
+def _needs_rewriting(document: Json) -> bool:
+    return not _is_flat(document) or has_network(document) or names_a_figure(document)
+
+
+def _is_flat(document: Json) -> bool:
+    return "instances" not in document and "fragments" not in document
 
 
 def _has_sound_instances(decoded: Decoded) -> bool:

@@ -44,7 +44,7 @@ class Filer:
 
         Gives the name that they share, and any warnings about what its standalone case holds or lacks.
         """
-        submission = dataclasses.replace(self._submission, document=self._case_of(row), diagnostics=Diagnostics())
+        submission = dataclasses.replace(self._submission, content=self._case_of(row), diagnostics=Diagnostics())
         alone = standalone(submission, is_of_a_row=True)
         files = {"case.json": alone.content, "result.json": json_text.indented(alone.result) + b"\n"}
         kind = self._filing.kind
