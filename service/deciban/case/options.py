@@ -40,7 +40,7 @@ CASE_OPTIONS = (
         query_name="analyses",
         flags=("--analyses", "-a"),
         metavar="NAMES",
-        help="Add analyses, separated by commas, each with any options: bounds:factor=2.",
+        help="Add analyses, such as weights,sensitivity. An option follows a colon, as in bounds:factor=2.",
         is_comma_separated=True,
     ),
     CaseOption(
@@ -48,38 +48,42 @@ CASE_OPTIONS = (
         query_name="proposition",
         flags=("--proposition", "-p"),
         metavar="NODE=STATE",
-        help="Add a question. Repeat for more nodes or states.",
+        help="Add a question that has this as its proposition. Repeat it for more nodes or states.",
     ),
     CaseOption(
         name="alternative",
         query_name="alternative",
         flags=("--alternative",),
         metavar="NODE=STATE",
-        help="Its other side. The default is the negation.",
+        help="The other side of that question. By default it is that the proposition is false.",
     ),
     CaseOption(
-        name="findings", query_name="finding", flags=("--finding", "-f"), metavar="NODE=STATE", help="Add a finding."
+        name="findings",
+        query_name="finding",
+        flags=("--finding", "-f"),
+        metavar="NODE=STATE",
+        help="Add a finding, which is something that was observed.",
     ),
     CaseOption(
         name="background",
         query_name="background",
         flags=("--background",),
         metavar="NODE=STATE",
-        help="Add a background finding.",
+        help="Add a finding that is taken as known under both sides, and is not weighed.",
     ),
     CaseOption(
         name="without",
         query_name="without",
         flags=("--without",),
         metavar="FINDING",
-        help="Leave out a finding of the case.",
+        help="Leave out the finding that has this id.",
     ),
     CaseOption(
         name="parameters",
         query_name="parameter",
         flags=("--parameter",),
         metavar="ID=VALUE",
-        help="Change a parameter, or a cell named as P(node=state|parent=state).",
+        help="Change a parameter, or one probability of a table, whose id is P(node=state|parent=state).",
     ),
 )
 

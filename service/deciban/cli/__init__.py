@@ -51,10 +51,18 @@ COMMANDS = [
 @click.group(commands=COMMANDS, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
 @click.version_option(deciban.__version__, prog_name="deciban")
 def main() -> None:
-    """Exact likelihood ratios for forensic and legal cases.
+    """Weigh forensic and legal evidence, as a likelihood ratio.
 
-    Exit codes: 0 done; 1 a case or a row was refused; 2 the command itself is wrong, or a file cannot be
-    opened. A file named - is standard input.
+    \b
+    To try it:
+      deciban new robbery robbery.json
+      deciban evaluate robbery.json
+      deciban report robbery.json --output robbery.pdf
+
+    Add --help to any command to see its options. In place of a file's name, - reads standard input.
+
+    The exit code is 0 if all went well. It is 1 if a case or a row was refused, or a check failed. It is 2 if the
+    command itself is wrong, or a file cannot be opened.
     """
     atexit.register(gc.freeze)  # or Python ends by going through all of numba's objects, which takes a tenth of a run
     if isinstance(sys.stdout, io.TextIOWrapper):  # a console may lack a character of a node's name

@@ -23,19 +23,29 @@ _Callback = Callable[[click.Context, click.Parameter, Sequence[str]], float | Js
 
 PROPORTION = click.FloatRange(0, 1)
 SETTINGS = click.option(
-    "--settings", metavar="FILE", help="The laboratory's settings, or their name in its folder. Options win."
+    "--settings",
+    metavar="FILE",
+    help="A file of the laboratory's settings, or their name in its data folder. An option overrides them.",
 )
-THETA = click.option("--theta", type=PROPORTION, help="The coancestry coefficient.")
+THETA = click.option(
+    "--theta",
+    type=PROPORTION,
+    help="The allowance for distant kinship within a subpopulation. The default is 0, which makes none.",
+)
 MINIMUM_FREQUENCY = click.option(
-    "--minimum-frequency", type=PROPORTION, help="The frequency of rarer and unlisted alleles."
+    "--minimum-frequency",
+    type=PROPORTION,
+    help="The frequency to give any allele that is rarer than this, or that the table lacks.",
 )
 DATABASE_SIZE = click.option(
-    "--database-size", type=int, help="The people behind the table, for a minimum frequency of 5/2N."
+    "--database-size",
+    type=int,
+    help="The number N of people from whom the table was made. It sets a minimum frequency of 5/2N.",
 )
 EXCLUDE_LOCUS = click.option(
     "--exclude-locus", "exclude_loci", multiple=True, metavar="LOCUS", help="Leave a locus out."
 )
-AS_CASE = click.option("--case", "as_case", is_flag=True, help="Print the case instead, to file or to build on.")
+AS_CASE = click.option("--case", "as_case", is_flag=True, help="Print the case as JSON instead of answering it.")
 
 _PARTICULARS = ("laboratory", "reference", "customer", "items", "declaration")
 _SIGNATORIES = ("author", "reviewer")
@@ -76,14 +86,19 @@ _REPORT_OPTIONS = (
     click.option("--customer", help="Who asked for the work."),
     click.option("--item", "items", multiple=True, help="An item that was received or examined."),
     click.option(
-        "--date", "dates", multiple=True, metavar="EVENT=DATE", callback=_dates, help="Such as received=2026-03-03."
+        "--date",
+        "dates",
+        multiple=True,
+        metavar="EVENT=DATE",
+        callback=_dates,
+        help="A date for the report, such as received=2026-03-03.",
     ),
     click.option("--author", metavar="NAME", help="Who signs the report."),
-    click.option("--author-role", help="Their position."),
-    click.option("--author-qualifications", help="Their training and experience."),
+    click.option("--author-role", help="The author's position."),
+    click.option("--author-qualifications", help="The author's training and experience."),
     click.option("--reviewer", metavar="NAME", help="Who checks the report, and signs it too."),
-    click.option("--reviewer-role", help="Their position."),
-    click.option("--reviewer-qualifications", help="Their training and experience."),
+    click.option("--reviewer-role", help="The reviewer's position."),
+    click.option("--reviewer-qualifications", help="The reviewer's training and experience."),
     click.option("--declaration", help="What the author declares by signing."),
 )
 

@@ -16,7 +16,8 @@ ATTACH = click.option(
     "--attach",
     multiple=True,
     type=click.Path(exists=True, dir_okay=False),
-    help="A file that goes with it, such as UAI evidence. Without any, those that it names are read from its folder.",
+    help="A file that the case needs, such as a table of data. By default, the files that it names are read from its "
+    "own folder.",
 )
 
 

@@ -27,14 +27,18 @@ class Choice(NamedTuple):
 TO = Choice(
     "to",
     tuple(TARGETS),
-    "The format to write. flat has its fragments expanded, and standalone holds just the data that it used too. "
-    "contents only says what a file holds, such as a laboratory's samples.",
+    "The format to write. A flat case has its idioms and fragments written out. A standalone case also holds the data "
+    "that it used, and no other. With contents, you are only told what the file holds, such as a laboratory's samples.",
 )
-FORMAT = Choice("format", tuple(format.value for format in ReportFormat), "svg is the network alone.")
+FORMAT = Choice(
+    "format",
+    tuple(format.value for format in ReportFormat),
+    "The report's format. With svg, only the network is drawn.",
+)
 AUDIENCE = Choice(
     "audience",
     tuple(audience.value for audience in Audience),
-    "A laboratory's report shows no prior and no posterior. A review adds to a court's what tests the model.",
+    "Whom the report is for. A court's adds the prior and the posterior, and a review also tests the model.",
 )
 FILING = Choice(
     "filing",

@@ -17,9 +17,11 @@ from deciban.operations import choices
 @click.command("batch")
 @click.argument("file", type=options.FILE, default="-")
 @click.argument("rows", type=options.FILE, required=False)
-@click.option("--output", "-o", type=OUTPUT, default="-", help="Write the lines here.")
+@click.option("--output", "-o", type=OUTPUT, default="-", help="Write the answers to this file.")
 @options.choice_option(choices.DECIMAL)
-@click.option("--progress/--no-progress", default=None, help="The default is to show it on a terminal.")
+@click.option(
+    "--progress/--no-progress", default=None, help="Whether to show progress. By default it is shown at a terminal."
+)
 @batches.filing_options
 @options.case_options
 @options.ATTACH
@@ -39,9 +41,16 @@ def command(
 ) -> None:
     """Evaluate one case for many rows of findings.
 
-    FILE is the case, and ROWS either a CSV with a column per node, or JSON Lines of {"id", "findings"}.
-    For a kinship case, the CSV may have the columns id, alleged, child and mother, and a row for each family.
-    The answers come in the same form. Without ROWS, FILE holds {"case": ..., "rows": [...]}.
+    FILE is the case. ROWS is a spreadsheet with a row for each sample and a column for each node, and the answers come
+    as CSV. For a kinship case, it may instead have a row for each family, with the columns id, alleged, child and
+    mother.
+
+    ROWS may also be JSON Lines of {"id": ..., "findings": [...]}, and the answers then come as JSON Lines. Without
+    ROWS, FILE must hold {"case": ..., "rows": [...]}.
+
+    \b
+    Example:
+      deciban batch case.json samples.csv --output answers.csv
     """
     case = inputs.read(file)
     arguments = {"files": inputs.files(file, attach), "filing": batches.filing_in(folder, filing, audience)}

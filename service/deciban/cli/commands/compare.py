@@ -33,9 +33,14 @@ def command(
     as_json: bool,
     **additions: Any,
 ) -> None:
-    """Set two models of one case side by side. Each may be a case or a model file.
+    """Show where two models differ, and how much that matters.
 
-    The questions of FIRST are put to both, and so are those and the findings that are given here.
+    FIRST and SECOND may each be a case or a model file. The questions of FIRST are put to both, and so are any
+    question and findings that you give as options.
+
+    \b
+    Example:
+      deciban compare crown.net defence.net -p source=yes -f witness=yes -o review.pdf
     """
     if output and as_json:
         raise click.UsageError("--output writes a report, and --json prints a result. Give one of them.")

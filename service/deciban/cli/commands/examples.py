@@ -10,7 +10,10 @@ from deciban.cli import options, printing
 @click.argument("name", required=False)
 @options.JSON
 def command(name: str | None, as_json: bool) -> None:
-    """List the example cases and the idioms, or describe one of them."""
+    """List the example cases and the idioms, or describe one.
+
+    An idiom is a ready-made piece of reasoning, such as a witness or an alibi, that needs only your figures.
+    """
     library = {folder: standard.documents(folder) for folder in ("examples", "idioms")}
     documents = library["examples"] | library["idioms"]
     if name is not None and name not in documents:

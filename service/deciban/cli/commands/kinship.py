@@ -30,18 +30,36 @@ _RATE: dict[str, Any] = {"multiple": True, "metavar": "[LOCUS=]RATE", "callback"
 @click.option("--child", metavar="SAMPLE", help="The child.")
 @click.option("--mother", metavar="SAMPLE", help="The child's undisputed mother.")
 @click.option("--father", metavar="SAMPLE", help="The child's undisputed father.")
-@click.option("--families", type=options.FILE, help="Or a sheet with the columns id, alleged, child and mother.")
-@click.option("--relationship", type=_RELATIONSHIP, default="father", show_default=True, help="What is alleged.")
-@click.option("--versus", type=_RELATIONSHIP, default="unrelated", show_default=True, help="The alternative.")
+@click.option(
+    "--families", type=options.FILE, help="A sheet of many families, with the columns id, alleged, child and mother."
+)
+@click.option(
+    "--relationship",
+    type=_RELATIONSHIP,
+    metavar="NAME",
+    default="father",
+    show_default=True,
+    help=f"What the alleged relative is said to be to the child: {', '.join(RELATIONSHIPS)}.",
+)
+@click.option(
+    "--versus",
+    type=_RELATIONSHIP,
+    metavar="NAME",
+    default="unrelated",
+    show_default=True,
+    help="The relationship to compare it with, from the same list.",
+)
 @click.option("--prior", type=_CHANCE, help="The probability of what is alleged, before the DNA is weighed.")
 @laboratory.SETTINGS
 @laboratory.THETA
-@click.option("--mutation", "model", type=_MODEL, help="The mutation model.")
+@click.option("--mutation", "model", type=_MODEL, help="How alleles may change between parent and child.")
 @click.option("--rate", **_RATE, help="The mutation rate. Repeat it to give one for each locus.")
-@click.option("--rate-male", **_RATE, help="The rate from fathers, if it differs.")
-@click.option("--rate-female", **_RATE, help="The rate from mothers, if it differs.")
-@click.option("--range", type=PROPORTION, help="Stepwise: how much less likely each further repeat is.")
-@click.option("--rate2", type=PROPORTION, help="Stepwise: the rate of changes by part of a repeat.")
+@click.option("--rate-male", **_RATE, help="The mutation rate from fathers, if the sexes differ.")
+@click.option("--rate-female", **_RATE, help="The mutation rate from mothers, if the sexes differ.")
+@click.option(
+    "--range", type=PROPORTION, help="In the stepwise model, each further repeat is this many times as likely."
+)
+@click.option("--rate2", type=PROPORTION, help="In the stepwise model, the rate of changes by part of a repeat.")
 @click.option(
     "--linkage",
     multiple=True,
@@ -59,10 +77,26 @@ _RATE: dict[str, Any] = {"multiple": True, "metavar": "[LOCUS=]RATE", "callback"
 @click.option("--silent-allele-frequency", type=PROPORTION, help="The frequency of an allele that never shows.")
 @laboratory.MINIMUM_FREQUENCY
 @laboratory.DATABASE_SIZE
-@click.option("--population", "populations", multiple=True, help="Which one of the table's. Repeat it for a row each.")
+@click.option(
+    "--population",
+    "populations",
+    multiple=True,
+    help="The population to use, if the table has several. Repeat it to get a row for each.",
+)
 @laboratory.EXCLUDE_LOCUS
-@click.option("--identical", nargs=2, multiple=True, metavar="SAMPLE SAMPLE", help="Twins, or one person twice.")
-@click.option("--confirmed", type=_CHECK, multiple=True, help="A check that should warn and not refuse.")
+@click.option(
+    "--identical",
+    nargs=2,
+    multiple=True,
+    metavar="SAMPLE SAMPLE",
+    help="Two samples that are from identical twins, or from one person.",
+)
+@click.option(
+    "--confirmed",
+    type=_CHECK,
+    multiple=True,
+    help="Go on past this check, once you have looked into its refusal. The answer keeps a warning.",
+)
 @click.option("--report", type=OUTPUT, help="Write one family's report to this .pdf or .html file.")
 @laboratory.report_options
 @batches.filing_options
@@ -85,10 +119,14 @@ def command(
     as_json: bool,
     **given: Any,
 ) -> None:
-    """Work out a paternity index, or that of another relationship.
+    """Weigh paternity, or another relationship, from DNA profiles.
 
     GENOTYPES is the laboratory's export, and FREQUENCIES a table of allele frequencies, unless --settings names one.
     With --families or --folder, or with several tables or populations, the answer is a table with a row for each.
+
+    \b
+    Example:
+      deciban kinship genotypes.csv frequencies.csv --alleged AF --child C --mother M
     """
     given = {name: value for name, value in given.items() if value not in (None, ())}
     if not frequencies and "settings" not in given:

@@ -24,10 +24,25 @@ _DID_NOT = "did not contribute"
 @click.argument("references", type=options.FILE)
 @click.argument("frequencies", type=options.FILE, required=False)
 @click.option("--suspect", required=True, metavar="SAMPLE", help="The person whose DNA may be in the trace.")
-@click.option("--contributors", required=True, type=click.IntRange(1, MOST_CONTRIBUTORS), help="How many in all.")
+@click.option(
+    "--contributors",
+    required=True,
+    type=click.IntRange(1, MOST_CONTRIBUTORS),
+    help="How many people gave DNA to the trace, counting any who are named.",
+)
 @click.option("--known", multiple=True, metavar="SAMPLE", help="Someone who contributed, as both sides agree.")
-@click.option("--relative", metavar="KIND", help="In place of a stranger: the suspect's sibling, parent or the like.")
-@click.option("--replicate", "samples", multiple=True, metavar="SAMPLE", help="Which of TRACE's samples to weigh.")
+@click.option(
+    "--relative",
+    metavar="KIND",
+    help="Compare the suspect with this relative of theirs, such as sibling, instead of a stranger.",
+)
+@click.option(
+    "--replicate",
+    "samples",
+    multiple=True,
+    metavar="SAMPLE",
+    help="The sample of TRACE to weigh. Repeat it for each run of the same trace.",
+)
 @laboratory.SETTINGS
 @click.option(
     "--threshold",
@@ -36,18 +51,29 @@ _DID_NOT = "did not contribute"
     callback=laboratory.one_or_by_name(_POSITIVE),
     help="The lowest height that counts as a peak. Repeat it to give one for each locus.",
 )
-@click.option("--kit", help="The typing kit, such as GlobalFiler, for each fragment's size.")
+@click.option("--kit", help="The typing kit, such as GlobalFiler, which gives the size of each allele.")
 @laboratory.THETA
-@click.option("--stutter", type=_STUTTER, help="Which to fit.  [default: both]")
-@click.option("--degradation/--no-degradation", default=None, help="Whether to fit it.  [default: fit it]")
+@click.option("--stutter", type=_STUTTER, help="Which kinds of stutter to allow for.  [default: both]")
+@click.option(
+    "--degradation/--no-degradation",
+    default=None,
+    help="Whether to allow for lower peaks at longer alleles.  [default: degradation]",
+)
 @click.option("--drop-in", type=PROPORTION, help="The chance of a stray allele at a locus.  [default: 0.05]")
-@click.option("--drop-in-rate", type=_POSITIVE, help="One over its mean height above the threshold.  [default: 0.01]")
+@click.option(
+    "--drop-in-rate", type=_POSITIVE, help="One over a stray peak's mean height above the threshold.  [default: 0.01]"
+)
 @click.option("--ignore-off-ladder", is_flag=True, default=None, help="Take off-ladder peaks for artefacts.")
 @laboratory.MINIMUM_FREQUENCY
 @laboratory.DATABASE_SIZE
-@click.option("--population", help="Which one, if the table holds several.")
+@click.option("--population", help="The population to use, if the table has several.")
 @laboratory.EXCLUDE_LOCUS
-@click.option("--confirmed", type=_CHECK, multiple=True, help="A check that should warn and not refuse.")
+@click.option(
+    "--confirmed",
+    type=_CHECK,
+    multiple=True,
+    help="Go on past this check, once you have looked into its refusal. The answer keeps a warning.",
+)
 @click.option("--report", type=OUTPUT, help="Write the report to this .pdf or .html file.")
 @laboratory.report_options
 @laboratory.AS_CASE
@@ -62,10 +88,16 @@ def command(
     as_json: bool,
     **given: Any,
 ) -> None:
-    """Weigh whether a suspect's DNA is in a mixture, from the heights of its peaks.
+    """Weigh whether a suspect's DNA is in a mixture.
 
-    TRACE is the instrument's export with heights, REFERENCES has the people's profiles, and FREQUENCIES is a table of
-    allele frequencies, unless --settings names one. The first two may be one file, with --replicate to name the trace.
+    TRACE is the instrument's export with the heights of the peaks, and REFERENCES has the people's profiles. They may
+    be one file, with --replicate to name the trace. FREQUENCIES is a table of allele frequencies, unless --settings
+    names one.
+
+    \b
+    Example:
+      deciban mixture trace.csv people.csv frequencies.csv --suspect Suspect \\
+        --known Victim --contributors 2 --threshold 50 --kit NGM --theta 0.01
     """
     given = {name: value for name, value in given.items() if value not in (None, ())}
     if "settings" not in given and frequencies is None:

@@ -8,10 +8,11 @@ from deciban.cli import inputs, options, printing
 @click.argument("file", type=options.FILE, default="-")
 @options.JSON
 def command(file: str, as_json: bool) -> None:
-    """Measure likelihood ratios whose truth is known.
+    """Measure how well a system's likelihood ratios perform.
 
-    FILE is JSON, or a table with the columns log10_lr (or lr) and label: 1 where H1 is true, 0 where H2 is.
-    --json adds the points of three plots: Tippett, PAV and cross-entropy.
+    FILE has the system's ratios for comparisons whose truth is known. It is JSON, or a table with the columns log10_lr
+    (or lr) and label. The label is 1 where the proposition (H1) was true, and 0 where the alternative (H2) was.
+    With --json you also get the points of the Tippett, PAV and cross-entropy plots.
     """
     with printing.refusals(file, as_json):
         measures = deciban.performance(inputs.read(file))

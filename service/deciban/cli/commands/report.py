@@ -19,7 +19,14 @@ from deciban.operations import choices
 def command(
     file: str, output: str, format: str | None, audience: str, attach: tuple[str, ...], **additions: Any
 ) -> None:
-    """Write a report on a case, for a laboratory or for a court."""
+    """Write a report for a laboratory, a court or a reviewer.
+
+    FILE is a case or a model file.
+
+    \b
+    Example:
+      deciban report case.json --audience court --output report.pdf
+    """
     format = format or format_of(output)
     if format == "pdf" and output == "-" and sys.stdout.isatty():
         raise click.UsageError("A PDF cannot be shown in a terminal. Give --output.")

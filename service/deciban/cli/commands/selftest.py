@@ -21,7 +21,10 @@ from deciban.cli.outputs import write_output
 )
 @click.option("--json", "as_json", is_flag=True, help="Print the record. It is then filed only with --output.")
 def command(url: str | None, output: Path | None, as_json: bool) -> None:
-    """Check cases, model files, laboratory methods and reports against known answers, and file a validation record."""
+    """Check this installation against known answers.
+
+    It tries cases, model files, laboratory methods and reports, and writes a record that you can file.
+    """
     try:
         record = deciban.selftest(url, api_key=os.environ.get("DECIBAN_API_KEY"))
     except ConnectionError as error:

@@ -14,7 +14,12 @@ _ONE_THREAD = ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS")
 @click.command("serve", context_settings={"auto_envvar_prefix": "DECIBAN", "show_default": True})
 @click.option("--host", default="127.0.0.1", show_envvar=True, help="The address to listen on.")
 @click.option("--port", type=click.IntRange(0, 65535), default=8000, show_envvar=True, help="The port to listen on.")
-@click.option("--workers", type=click.IntRange(1), show_envvar=True, help="The default is one per core.")
+@click.option(
+    "--workers",
+    type=click.IntRange(1),
+    show_envvar=True,
+    help="The number of worker processes. The default is one per core.",
+)
 @click.option(
     "--total-memory",
     type=click.IntRange(100_000_000),
@@ -32,7 +37,7 @@ _ONE_THREAD = ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS")
     "--proxy-authenticates",
     is_flag=True,
     show_envvar=True,
-    help="Serve off loopback without API keys, because something in front checks every caller.",
+    help="Serve other machines without API keys, because something in front checks every caller.",
 )
 @click.option("--waitress", is_flag=True, help="Use waitress, as on Windows, in place of gunicorn.")
 def command(
@@ -44,10 +49,10 @@ def command(
     proxy_authenticates: bool,
     waitress: bool,
 ) -> None:
-    """Run the HTTP service.
+    """Run the HTTP service, with the workbench for a browser.
 
     API keys come from DECIBAN_API_KEYS, separated by commas, or from the file that DECIBAN_API_KEYS_FILE
-    names, one to a line. Off loopback the service does not start without one.
+    names, one to a line. If other machines can reach its address, the service does not start without a key.
     """
     for name in _ONE_THREAD:
         os.environ.setdefault(name, "1")

@@ -17,7 +17,9 @@ from deciban.cli import inputs, options, printing
 def command(case: str, result: str, ignore_hash: bool, attach: tuple[str, ...], as_json: bool) -> None:
     """Check that a filed result follows from its case.
 
-    The exit code is 1 if it does not, or if the case is not the very file that the result names.
+    RESULT is the JSON that `deciban evaluate --json` or the service gave. The case is evaluated again, and the two
+    results are compared. The exit code is 1 if the result does not follow, or if the case is not the very file that
+    the result names.
     """
     from deciban.operations.verification import read_result
 
