@@ -118,8 +118,9 @@ def open_case(source: Source, files: Files | None, additions: Additions) -> Subm
     diagnostics = Diagnostics()
     data = bytes_of(source, diagnostics)
     attachments = Attachments(files)
+    additions = given_options(additions)  # a caller's generator can be read only once
     is_json = _JSON_OBJECT.match(data)
-    outline = outline_of(data) if is_json and not given_options(additions) else None
+    outline = outline_of(data) if is_json and not additions else None
     if outline and not _needs_rewriting(outline.document):
         return Submission(data, outline, attachments, {}, (), diagnostics)
 
