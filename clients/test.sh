@@ -59,7 +59,7 @@ typescript/node_modules/.bin/tsc --strict --target es2022 --module nodenext driv
 launcher typescript node "$work/drivers/driver.mjs"
 launcher typescript-example bash -c 'cp "$1" "$0" && node "$0"' "$work/drivers/example.mjs"
 
-jar=$dist/deciban-client-1.0.0.jar
+jar=$dist/deciban-client-$(sed -n 's|^  <version>\(.*\)</version>|\1|p' java/pom.xml).jar
 javac --release 11 -encoding UTF-8 -Xlint:all,-path -Werror -cp "$jackson" -d classes java/src/main/java/deciban/*.java
 install -D -m 644 java/pom.xml classes/META-INF/maven/deciban/deciban-client/pom.xml
 jar --create --file "$jar" -C classes .

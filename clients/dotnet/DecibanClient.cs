@@ -14,6 +14,8 @@ namespace Deciban
     /// <summary>The operations of the Deciban service. Make one and share it between threads.</summary>
     public sealed class DecibanClient : DecibanConnection
     {
+        private const string Zip = "application/zip";
+
         /// <inheritdoc/>
         public DecibanClient(string url, string apiKey = null, HttpMessageHandler handler = null) : base(url, apiKey, handler) { }
 
@@ -88,6 +90,16 @@ namespace Deciban
             }, cancel);
         }
 
+        /// <summary>
+        /// A ZIP file of a spreadsheet's answers, and each row's standalone case and result. With html or pdf, its report too.
+        /// </summary>
+        public Task<byte[]> FileBatchAsync(Submission submission, byte[] rows, string filing = "results", CancellationToken cancel = default) =>
+            ArchiveAsync(submission.WithPart("name=\"rows\"", rows), filing, cancel);
+
+        /// <summary>The same, for rows as BatchAsync takes them.</summary>
+        public Task<byte[]> FileBatchAsync(Submission submission, IEnumerable<object> rows, string filing = "results", CancellationToken cancel = default) =>
+            ArchiveAsync(submission.Batch(rows), filing, cancel);
+
         public Task<Conversion> ConvertAsync(Submission submission, string to = "case", CancellationToken cancel = default) =>
             WholeAsync(submission.WithOption("to", to).To("convert"), (reply, content) =>
             {
@@ -131,8 +143,16 @@ namespace Deciban
         private Task<T> JsonAsync<T>((string, byte[], string) call, Func<JsonElement, T> typed, CancellationToken cancel) =>
             WholeAsync(call, (reply, content) => Json.Read(reply, content, typed), cancel);
 
-        private static int Rows(Reply reply) =>
-            int.TryParse(Reply.Header(reply.Response, "Deciban-Rows"), out var rows) ? rows : throw reply.Unexpected();
+        private Task<byte[]> ArchiveAsync(Submission withRows, string filing, CancellationToken cancel) =>
+            WholeAsync(withRows.WithOption("filing", filing).To("batch"),
+                (reply, content) => reply.MediaType == Zip ? content : throw reply.Unexpected(), cancel);
+
+        private static int Rows(Reply reply)
+        {
+            if (reply.MediaType == Zip)
+                throw new DecibanException("bad-option", "The option \"filing\" gives a ZIP file. Call FileBatchAsync for that.", reply.Response);
+            return int.TryParse(Reply.Header(reply.Response, "Deciban-Rows"), out var rows) ? rows : throw reply.Unexpected();
+        }
 
         /// <summary>A service that gives up part-way says why in a last row, which has no line ending.</summary>
         private static void CheckLastRow(byte[] sheet, Reply reply)

@@ -3,7 +3,7 @@
   <modelVersion>4.0.0</modelVersion>
   <groupId>deciban</groupId>
   <artifactId>deciban-client</artifactId>
-  <version>1.0.0</version>
+  <version>1.1.0</version>
   <description>A client of the Deciban service</description>
   <properties>
     <maven.compiler.source>11</maven.compiler.source>

@@ -141,7 +141,8 @@ def test_silence_times_out_and_is_not_retried(call, entry):
 
 @pytest.mark.parametrize("status", [200, 502])
 @pytest.mark.parametrize(
-    "operation", ["evaluate", "validate", "batch", "sheet", "convert", "report", "verify", "performance", "health"]
+    "operation",
+    ["evaluate", "validate", "batch", "sheet", "file", "convert", "report", "verify", "performance", "health"],
 )
 def test_a_proxys_page_is_never_taken_for_an_answer(call, operation, status):
     error, requests = failing(call, [reply(PAGE, status, "text/html; charset=utf-8")], operation, word="html")

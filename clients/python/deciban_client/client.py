@@ -17,6 +17,7 @@ Source = bytes | str | Mapping[str, Any]  # a file's content, or a document
 Files = Mapping[str, bytes] | None  # the files that a case or a model names
 Option = str | Sequence[str]  # a query option, such as analyses="weights" or finding=["a=true", "b=false"]
 
+_ZIP = "application/zip"
 _GIVEN_UP = re.compile(rb'\nCUT SHORT[,;]+cut-short[,;]+"?([a-z-]+): ([^\n]*?)"?\Z')
 
 
@@ -49,10 +50,9 @@ class Client:
         self, case: Source, rows: Iterable[Json], *, files: Files = None, **options: Option
     ) -> Iterator[BatchLine]:
         """A line for each row {"id", "findings"}, once and in order, as they arrive. The case must be JSON."""
-        document = b'{"case":%b,"rows":%b}' % (_bytes(case).removeprefix(codecs.BOM_UTF8), _bytes(list(rows)))
 
         def read(response: Response) -> Iterator[BatchLine]:
-            expected, count = int(response.headers["Deciban-Rows"]), 0
+            expected, count = _row_count(response), 0
             while (line := response.readline()).endswith(b"\n"):
                 if "status" in (found := json.loads(line)):  # the service gave up part-way
                     raise refused(found, response)
@@ -60,13 +60,13 @@ class Client:
                 yield BatchLine.of(found)
             _check_count(count, expected, response)
 
-        return self._connection.stream(_request("batch", document, files, options), read)
+        return self._connection.stream(_request("batch", _with_rows(case, rows), files, options), read)
 
     def sheet(self, case: Source, rows: bytes, *, files: Files = None, **options: Option) -> bytes:
         """A batch as CSV, in and out."""
 
         def read(response: Response) -> bytes:
-            expected = int(response.headers["Deciban-Rows"])
+            expected = _row_count(response)
             try:
                 content = response.read()
             except http.client.IncompleteRead as cut:
@@ -78,6 +78,30 @@ class Client:
             return content
 
         return self._connection.fetch(_request("batch", case, files, options, rows=rows), read)
+
+    def file_batch(
+        self,
+        case: Source,
+        rows: bytes | Iterable[Json],
+        filing: str = "results",
+        *,
+        files: Files = None,
+        **options: Option,
+    ) -> bytes:
+        """A ZIP file of the answers, and each row's standalone case and result. With html or pdf, its report too.
+
+        `rows` are a spreadsheet's bytes, or rows as for `batch`.
+        """
+
+        def read(response: Response) -> bytes:
+            if response.headers.get_content_type() != _ZIP:
+                raise unexpected(response)
+            return response.read()
+
+        options |= {"filing": filing}
+        if isinstance(rows, bytes):
+            return self._connection.fetch(_request("batch", case, files, options, rows=rows), read)
+        return self._connection.fetch(_request("batch", _with_rows(case, rows), files, options), read)
 
     def convert(self, case: Source, to: str = "case", *, files: Files = None, **options: Option) -> Conversion:
         def read(response: Response) -> Conversion:
@@ -131,6 +155,17 @@ def _bytes(source: Source | list[Json]) -> bytes:
         return json.dumps(source, allow_nan=False).encode()
     except ValueError:  # the standard writes an infinite log10_lr as text
         return json.dumps(json.loads(json.dumps(source), parse_constant=str)).encode()
+
+
+def _with_rows(case: Source, rows: Iterable[Json]) -> bytes:
+    """The case is spliced in unparsed, so that the service sees it as it was written."""
+    return b'{"case":%b,"rows":%b}' % (_bytes(case).removeprefix(codecs.BOM_UTF8), _bytes(list(rows)))
+
+
+def _row_count(response: Response) -> int:
+    if response.headers.get_content_type() == _ZIP:
+        raise failure("bad-option", 'The option "filing" gives a ZIP file. Call file_batch for that.', response)
+    return int(response.headers["Deciban-Rows"])
 
 
 def _check_last_row(sheet: bytes, response: Response) -> None:

@@ -9,8 +9,16 @@ export type Source = Uint8Array | string | Json;
 
 export interface Row {
   id: string | number;
-  findings: Json[];
+  findings?: Json[];
+  /** In a batch of families: the sample that has each role, and this family's population or table of frequencies. */
+  roles?: { alleged?: string; child?: string; mother?: string; father?: string };
+  population?: string;
+  frequencies?: string;
 }
+
+export type Audience = "laboratory" | "court" | "review";
+
+const ZIP = "application/zip";
 
 /** The service's query options, and the files that a case or a model names. */
 export interface Options {
@@ -44,10 +52,7 @@ export class Client {
 
   /** A line for each row, once and in order, as they arrive. The case must be JSON. */
   batch(source: Source, rows: Iterable<Row>, options: Options = {}): AsyncGenerator<BatchLine> {
-    const bytes = bytesOf(source);
-    const marked = bytes[0] === 0xef && bytes[1] === 0xbb && bytes[2] === 0xbf;
-    const document = new Blob(['{"case":', bytes.subarray(marked ? 3 : 0), ',"rows":', bytesOf([...rows]), "}"]);
-    return this.connection.stream(call("batch", document, options), async function* (reply) {
+    return this.connection.stream(call("batch", withRows(source, rows), options), async function* (reply) {
       const [expected, decoder] = [rowsOf(reply), new TextDecoder()];
       let [count, rest] = [0, ""];
       for await (const chunk of reply.chunks()) {
@@ -86,6 +91,26 @@ export class Client {
     });
   }
 
+  /**
+   * A ZIP file of the answers, and each row's standalone case and result. With html or pdf, its report too.
+   * The rows are a spreadsheet's bytes, or rows as for `batch`.
+   */
+  fileBatch(
+    source: Source,
+    rows: Uint8Array | Iterable<Row>,
+    filing: "results" | "html" | "pdf" = "results",
+    options: Options & { audience?: Audience; decimal?: "point" | "comma" } = {},
+  ): Promise<Uint8Array> {
+    const request =
+      rows instanceof Uint8Array
+        ? call("batch", source, { ...options, filing }, { rows })
+        : call("batch", withRows(source, rows), { ...options, filing });
+    return this.connection.fetch(request, async (reply) => {
+      if (reply.mediaType !== ZIP) throw reply.unexpected();
+      return reply.bytes();
+    });
+  }
+
   convert(source: Source, to = "case", options: Options = {}): Promise<Conversion> {
     return this.connection.fetch(call("convert", source, { ...options, to }), async (reply) => {
       if (reply.mediaType === "text/html") throw reply.unexpected();
@@ -97,7 +122,7 @@ export class Client {
   report(
     source: Source,
     format: "html" | "pdf" | "svg" = "html",
-    options: Options & { audience?: "laboratory" | "court" | "review" } = {},
+    options: Options & { audience?: Audience } = {},
   ): Promise<Uint8Array> {
     return this.connection.fetch(call("report", source, { ...options, format }), async (reply) => {
       const content = await reply.bytes();
@@ -165,7 +190,17 @@ function bytesOf(source: Source): Uint8Array<ArrayBuffer> {
   return new TextEncoder().encode(typeof source === "string" ? source : JSON.stringify(source, spelt));
 }
 
+/** The case is spliced in unparsed, so that the service sees it as it was written. */
+function withRows(source: Source, rows: Iterable<Row>): Blob {
+  const bytes = bytesOf(source);
+  const marked = bytes[0] === 0xef && bytes[1] === 0xbb && bytes[2] === 0xbf;
+  return new Blob(['{"case":', bytes.subarray(marked ? 3 : 0), ',"rows":', bytesOf([...rows]), "}"]);
+}
+
 function rowsOf(reply: Reply): number {
+  if (reply.mediaType === ZIP) {
+    throw new DecibanError("bad-option", 'The option "filing" gives a ZIP file. Call fileBatch for that.', reply.response);
+  }
   const rows = reply.response.headers.get("Deciban-Rows") ?? "";
   if (!/^\d+$/.test(rows)) throw reply.unexpected();
   return Number(rows);

@@ -65,6 +65,8 @@ public final class Driver {
         return null;
       case "sheet":
         return client.sheet(submission, second);
+      case "file":
+        return second.length > 0 ? client.fileBatch(submission, second, word) : client.fileBatch(submission, command.get("rows"), word);
       case "convert":
         Conversion conversion = client.convert(submission, word);
         return of(conversion.content, conversion.warnings);

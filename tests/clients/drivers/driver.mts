@@ -32,6 +32,8 @@ async function perform(command: any): Promise<unknown> {
       return null;
     case "sheet":
       return text(await client.sheet(source, second, options));
+    case "file":
+      return text(await client.fileBatch(source, second.length ? second : command.rows, command.word, options));
     case "convert":
       return client.convert(source, command.word, options).then((found) => [text(found.content), found.warnings]);
     case "report":

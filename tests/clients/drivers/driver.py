@@ -45,6 +45,8 @@ def perform(command):
                 say({"line": [str(line.id), line.refused, answers(line.questions), told(line.diagnostics)]})
         case "sheet":
             return text(client.sheet(case, second, files=files, **options))
+        case "file":
+            return text(client.file_batch(case, second or command["rows"], command["word"], files=files, **options))
         case "convert":
             conversion = client.convert(case, command["word"], files=files, **options)
             return [text(conversion.content), conversion.warnings]

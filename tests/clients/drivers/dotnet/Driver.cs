@@ -59,6 +59,10 @@ static async Task<object> Perform(JsonNode command)
             return null;
         case "sheet":
             return await client.SheetAsync(submission, second);
+        case "file" when second.Length > 0:
+            return await client.FileBatchAsync(submission, second, word);
+        case "file":
+            return await client.FileBatchAsync(submission, command["rows"].AsArray(), word);
         case "convert":
             var conversion = await client.ConvertAsync(submission, word);
             return Of(conversion.Content, conversion.Warnings);

@@ -13,6 +13,7 @@ import java.util.regex.Pattern;
 
 /** The operations of the Deciban service. Make one and share it between threads. */
 public final class Client {
+  private static final String ZIP = "application/zip";
   private static final Pattern GIVEN_UP = Pattern.compile("\\nCUT SHORT[,;]+cut-short[,;]+\"?([a-z-]+): ([^\\n]*?)\"?\\z");
 
   private final Connection connection;
@@ -43,7 +44,7 @@ public final class Client {
       throws DecibanException, InterruptedException {
     AtomicInteger given = new AtomicInteger(); // a retry passes over these
     RuntimeException fromReceiver = connection.fetch(submission.batch(rows).to("batch"), reply -> {
-      int expected = Integer.parseInt(reply.header("Deciban-Rows"));
+      int expected = rowCount(reply);
       int count = 0;
       ByteArrayOutputStream text = new ByteArrayOutputStream();
       for (byte[] chunk = reply.chunk(); chunk != null; chunk = reply.chunk()) {
@@ -82,7 +83,7 @@ public final class Client {
   /** A batch as CSV, in and out. */
   public byte[] sheet(Submission submission, byte[] rows) throws DecibanException, InterruptedException {
     return connection.fetch(submission.part("name=\"rows\"", rows).to("batch"), reply -> {
-      int expected = Integer.parseInt(reply.header("Deciban-Rows"));
+      int expected = rowCount(reply);
       ByteArrayOutputStream received = new ByteArrayOutputStream();
       try {
         reply.copyTo(received);
@@ -99,6 +100,19 @@ public final class Client {
       checkCount(lines - 1, expected, reply);
       return content;
     });
+  }
+
+  /**
+   * A ZIP file of a spreadsheet's answers, and each row's standalone case and result. The filing is "results", or
+   * "html" or "pdf" for each row's report too.
+   */
+  public byte[] fileBatch(Submission submission, byte[] rows, String filing) throws DecibanException, InterruptedException {
+    return archive(submission.part("name=\"rows\"", rows), filing);
+  }
+
+  /** The same, for rows as {@link #batch} takes them. */
+  public byte[] fileBatch(Submission submission, Iterable<?> rows, String filing) throws DecibanException, InterruptedException {
+    return archive(submission.batch(rows), filing);
   }
 
   public Conversion convert(Submission submission, String to) throws DecibanException, InterruptedException {
@@ -146,6 +160,22 @@ public final class Client {
 
   private JsonNode get(String target) throws DecibanException, InterruptedException {
     return connection.fetch(new Connection.Call(target, null, null), Client::json);
+  }
+
+  private byte[] archive(Submission withRows, String filing) throws DecibanException, InterruptedException {
+    return connection.fetch(withRows.option("filing", filing).to("batch"), reply -> {
+      if (!reply.mediaType().equals(ZIP)) {
+        throw reply.unexpected(null);
+      }
+      return reply.bytes();
+    });
+  }
+
+  private static int rowCount(Reply reply) throws DecibanException {
+    if (reply.mediaType().equals(ZIP)) {
+      throw reply.failure("bad-option", "The option \"filing\" gives a ZIP file. Call fileBatch for that.", null);
+    }
+    return Integer.parseInt(reply.header("Deciban-Rows"));
   }
 
   private static JsonNode json(Reply reply) throws DecibanException, InterruptedException {
