@@ -71,10 +71,10 @@ def test_an_option_that_would_be_lost_is_refused(options):
 @pytest.mark.parametrize(
     ("arguments", "advice"),
     [
-        (f"table.csv {TRIO}", "Name one of them with --population."),
-        (f"--settings lab.json {TRIO} --mutation stepwise --rate 0.002", "needs --range and --rate2."),
-        (f"few.csv {TRIO}", "give --minimum-frequency, or give --database-size N"),
-        ("few.csv --families queue.csv", "give --minimum-frequency, or give --database-size N"),
+        (f"table.csv {TRIO}", "Pick one with --population NAME."),
+        (f"--settings lab.json {TRIO} --mutation stepwise --rate 0.002", "needs --range NUMBER and --rate2 NUMBER."),
+        (f"few.csv {TRIO}", "state --minimum-frequency, or state --database-size N"),
+        ("few.csv --families queue.csv", "state --minimum-frequency, or state --database-size N"),
     ],
 )
 def test_a_refusal_advises_options(arguments, advice):
@@ -85,8 +85,8 @@ def test_a_refusal_advises_options(arguments, advice):
 def test_the_option_that_a_failed_check_advises_lets_it_pass():
     rows = ["Adam,TH01,6,7", "Cleo,TH01,6,7", "Mina,TH01,7,7", "Mina,AMEL,X,Y"]
     Path("week.csv").write_text("\n".join(["Sample Name,Marker,Allele 1,Allele 2", *rows]))
-    assert "add --confirmed sex." in kinship(f"--settings lab.json {TRIO}", 1).output
-    assert "--confirmed sex was given." in kinship(f"--settings lab.json {TRIO} --confirmed sex").output
+    assert "add --confirmed sex" in kinship(f"--settings lab.json {TRIO}", 1).output
+    assert '"sex" as confirmed.' in kinship(f"--settings lab.json {TRIO} --confirmed sex").output
 
 
 def test_an_alleged_mother_is_not_weighed_as_the_father():

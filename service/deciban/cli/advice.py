@@ -1,32 +1,43 @@
-"""A method's advice names the inputs of a case. Whoever gave options in place of a case is told of those."""
+"""A method's advice names the inputs of a case. Whoever gave options in place of a case is shown those.
+
+A message names an input as a case would write it: with a value, as in `"linkage": "none"`, or by a bare name that has
+an underscore, as in `exclude_loci`. Its option is spelt like it, or gives the command a parameter of its name.
+"""
 
 import re
 
-# Each phrase as a method writes it, and as it reads in options.
-_IN_OPTIONS = {
-    r'add "confirmed": \["(\w+)"\] to the inputs': r"add --confirmed \1",
-    r'The finding lists "(\w+)" as confirmed': r"--confirmed \1 was given",
-    r"\b(?:in|with) exclude_loci\b": "with --exclude-locus",
-    r"\buse exclude_loci\b": "use --exclude-locus",
-    r"\bstate minimum_frequency, or state database_size\b": "give --minimum-frequency, or give --database-size",
-    r"\bminimum_frequency is used\b": "--minimum-frequency is used",
-    r"\bName one of them as the population\b": "Name one of them with --population",
-    r'\bState a mutation model: "none" if': "Give a model with --mutation, which may be none if",
-    r'(?:\bstate )?"(linkage|stutter)": "(\w+)"': r"--\1 \2",
-    r"\bor --(linkage|stutter)\b": r"or give --\1",
-    r'"kit": ("\w+"), or give sizes, or state "degradation": false': r"--kit \1, or give --no-degradation",
-    r"\bName a contributor who is known\b": "Name a contributor with --known",
-    r"\bstate more contributors\b": "give more --contributors",
-    r'\badd the hypothesis "(\w+)" if': r"weigh it with --relationship \1 or --versus \1 if",
-}
-_MODEL_NEEDS = re.compile(r'(?<= model needs )".*')
+import click
+
+_INPUT = re.compile(
+    r"""
+    (?P<group>"\w+":\ \{)?                      # of inputs, as in "mutation": {"model": "none"}
+    "(?P<name>\w+)":\ (?P<value>"\w+"|\["\w+"\]|\w+)
+    (?(group)\})
+    | "(?:[^"\\]|\\.)*"                         # the user's own text, which stays as it is
+    | (?P<bare_name>\b[a-z]+(?:_[a-z]+)+\b)
+    """,
+    re.VERBOSE,
+)
 
 
-def in_options(message: str) -> str:
-    for phrase, replacement in _IN_OPTIONS.items():
-        message = re.sub(phrase, replacement, message)
-    return _MODEL_NEEDS.sub(lambda needs: re.sub(r'"(\w+)"', _option, needs[0]), message)
+def in_options(command: click.Command, message: str) -> str:
+    options = _options_by_input(command)
+
+    def as_option(written: re.Match[str]) -> str:
+        option = options.get(written["name"] or written["bare_name"])
+        if option is None:
+            return written[0]
+        if option.is_flag and written["value"] == "false":
+            return option.secondary_opts[0] if option.secondary_opts else written[0]
+        if option.is_flag or written["bare_name"]:
+            return option.opts[0]
+        value = written["value"].strip('["]')
+        return f"{option.opts[0]} {value}"
+
+    return _INPUT.sub(as_option, message)
 
 
-def _option(name: re.Match[str]) -> str:
-    return "--" + name[1].replace("_", "-")
+def _options_by_input(command: click.Command) -> dict[str, click.Option]:
+    options = [parameter for parameter in command.params if isinstance(parameter, click.Option)]
+    by_spelling = {option.opts[0].removeprefix("--").replace("-", "_"): option for option in options}
+    return by_spelling | {option.name: option for option in options}

@@ -138,7 +138,8 @@ def refusals(command: str, as_json: bool = False) -> Iterator[None]:
 
 
 def _advising_options(diagnostics: Iterable[Diagnostic]) -> list[Diagnostic]:
-    return [{**diagnostic, "message": in_options(diagnostic["message"])} for diagnostic in diagnostics]
+    command = click.get_current_context().command
+    return [{**diagnostic, "message": in_options(command, diagnostic["message"])} for diagnostic in diagnostics]
 
 
 @collector_paused()  # while the engine loads, too

@@ -1,6 +1,7 @@
 import csv
 import io
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -131,7 +132,7 @@ def command(
     given = {name: value for name, value in given.items() if value not in (None, ())}
     if not frequencies and "settings" not in given:
         raise click.UsageError("Give FREQUENCIES, or --settings that name them.")
-    paths = [genotypes, *frequencies]
+    paths = list(dict.fromkeys([genotypes, *frequencies]))  # one workbook may hold both
     given["genotypes"] = laboratory.name_in_case(genotypes)
     if Path(given.get("settings", "")).is_file():
         paths.append(given["settings"])
@@ -157,8 +158,9 @@ def command(
         wanted = batches.filing_in(folder, filing, audience)
         from deciban.operations.batches.spreadsheet import open_sheet  # it loads the engine
 
+        advising_options = partial(in_options, command)
         with laboratory.refusals("kinship"), batches.blaming(families or "kinship"):
-            opened = open_sheet(case, sheet, decimal=decimal, filing=wanted, files=files, reworded=in_options)
+            opened = open_sheet(case, sheet, decimal=decimal, filing=wanted, files=files, reworded=advising_options)
         batches.write_answers(batches.Answers(opened.answers, opened.rows, opened.header), output)
     else:
         _refuse_idle(["filing", "output", "decimal"], "there is no table. For one family's report, give --report")

@@ -15,7 +15,7 @@ def from_data_set(data_set: Json, population: str | None) -> Frequencies:
         names = list(data_set[TABLES])
         if population is None and len(names) > 1:
             problem = f"The data set holds {listed(names)}."
-            raise PopulationError("missing-field", f"{problem} Name one of them as the population.")
+            raise PopulationError("missing-field", f'{problem} Pick one with "population": NAME.')
         picked = names[0] if population is None else population
         if picked not in names:
             problem = f"The data set holds no population {shown(picked)}."

@@ -86,7 +86,7 @@ def picked_population(population: str | None, known: Sequence[str]) -> str:
     if population is None:
         if len(known) > 1:
             problem = f"The file holds {listed(known, 40)}."
-            raise PopulationError("missing-field", f"{problem} Name one of them as the population.", known)
+            raise PopulationError("missing-field", f'{problem} Pick one with "population": NAME.', known)
         return known[0]
     alike = [name for name in known if name.casefold() == population.casefold()]
     if not alike:

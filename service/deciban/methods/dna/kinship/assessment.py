@@ -126,7 +126,7 @@ def _refuse_exclusion_by_default(panel: Panel, logs: Floats) -> None:
     inconsistent_loci = (logs == -np.inf).sum(axis=0)  # by state
     sentences = panel.exclusions(np.where(inconsistent_loci <= ALWAYS_EXPLAINED, logs, 0))
     if sentences:
-        advice = 'Mutation could explain so few. State a mutation model: "none" if you mean to exclude.'
+        advice = f"Mutation could explain so few. {mutation.STATE_A_MODEL}"
         raise panel.finding.refusal("missing-field", ("inputs",), " ".join([*sentences, advice]))
 
 

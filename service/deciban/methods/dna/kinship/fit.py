@@ -172,7 +172,7 @@ class Fit:
         advice = "Check the samples and roles, and add that as a hypothesis if it could be true."
         if self.has_roles:
             names = listed(rival.names, last="or")
-            advice = f"Check the samples and roles, and add the hypothesis {names} if it could be true."
+            advice = f"Check the samples and roles, and weigh the relationship {names} too if it could be true."
         is_clear = favoured.log10_fit - stated[-1].log10_fit > CLEAR_LEAD
         # Beside an exclusion, it is no news that a distant relative cannot be told from a stranger.
         least_lead = 0.0 if favoured.names == ("unrelated",) else -ABOUT_AS_WELL

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from deciban.basics.arrays import Floats, Ints
-from deciban.basics.diagnostics import listed, shown
+from deciban.basics.diagnostics import in_series, listed, shown
 from deciban.engine.jit import inlined, kernel
 from deciban.methods.dna.kinship.by_locus import ByLocus, read_by_locus
 from deciban.methods.dna.kinship.inputs import MutationInputs, MutationModel
@@ -34,6 +34,7 @@ _SETTINGS = {  # in the order in which the kernel takes them
 }
 _RANGE = 2  # the positions of the stepwise model's further settings
 _RATE2 = 3
+STATE_A_MODEL = 'State a mutation model: "none" if you mean to exclude, as in "mutation": {"model": "none"}.'
 _PATH = ("inputs", "mutation")
 _COMPLETE = 0.999  # a table that sums to less is taken to lack one further allele
 _NOT_SIZED = -1  # in place of an allele's repeats
@@ -71,7 +72,10 @@ def read_mutation(finding: LabFinding, inputs: MutationInputs | None) -> Mutatio
     fields = {name: "rate" if name in _RATES and name not in stated else name for name in _SETTINGS[model]}
     absent = [name for name, field in fields.items() if field not in stated]
     if absent:
-        raise finding.refusal("missing-field", _PATH, f"The {model} model needs {listed(absent)}.")
+        if absent[:2] == list(_RATES):
+            absent[:2] = ["rate"]
+        needed = in_series([f'"{name}": NUMBER' for name in absent])
+        raise finding.refusal("missing-field", _PATH, f"The {model} model needs {needed}.")
     unused = [field for field, setting in stated.items() if setting and field not in fields.values()]
     if unused:
         finding.warning(

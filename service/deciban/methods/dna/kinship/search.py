@@ -10,6 +10,7 @@ from deciban.methods.dna.kinship import drop_out
 from deciban.methods.dna.kinship.batch import NO_LINKS, Links
 from deciban.methods.dna.kinship.likelihood import Kinship, Loci, genotypes_of
 from deciban.methods.dna.kinship.linkage import Pair
+from deciban.methods.dna.kinship.mutation import STATE_A_MODEL
 from deciban.methods.dna.kinship.parentage import ALWAYS_EXPLAINED, FULL_PROFILE
 from deciban.methods.dna.lineup import NOT_WEIGHED, Lineup
 from deciban.methods.searching import Candidates, Genotype, Places
@@ -106,5 +107,5 @@ def _refuse_exclusion_by_default(kinship: Kinship, lineup: Lineup, alone: Floats
     inconsistent = lineup.summed((alone == -np.inf).astype(float))[lineup.loci >= FULL_PROFILE]
     if ((inconsistent > 0) & (inconsistent <= ALWAYS_EXPLAINED)).any():
         problem = "The search would rule people out for one or two inconsistent loci, which mutation could explain."
-        advice = 'State a mutation model: "none" if you mean to exclude.'
+        advice = STATE_A_MODEL
         raise kinship.finding.refusal("missing-field", ("inputs",), f"{problem} {advice}")
