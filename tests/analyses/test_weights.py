@@ -102,3 +102,22 @@ def test_dependence_is_named_when_the_product_is_more_than_twofold_out(frequency
     nodes = [binary("h", [], 0.5), binary("match", ["h"], 1, frequency), binary("copy", ["match"], 1, 0)]
     _, diagnostics = weights(case_of(nodes, ["match", "copy"]))
     assert ("dependent-findings" in codes(diagnostics)) is is_warned
+
+
+@pytest.mark.parametrize("has_prior", [True, False])
+def test_findings_along_a_chain_match_enumeration_when_weighed_in_passes(has_prior, monkeypatch):
+    """One leaf has two findings, one has a zero, and the two sides leave a third state over."""
+    monkeypatch.setattr("deciban.analyses.weights.FEW", 0)
+    nodes = [{"id": "x0", "states": ["a", "b", "c"], "table": [[0.2, 0.3, 0.5]]}, binary("x1", ["x0"], 0.9, 0.2, 0.5)]
+    nodes += [binary(f"x{link}", [f"x{link - 1}"], 0.8, 0.3) for link in (2, 3)]
+    nodes += [binary("e1", ["x1"], 0.7, 0.4), binary("e2", ["x2"], 0.6, 0), binary("e3", ["x3"], 0.1, 0.5)]
+    findings = [{"id": name, "node": name, "state": "true"} for name in ("e1", "e2")]
+    findings += [{"id": f"by {lr}", "node": "e3", "likelihood": {"true": lr, "false": 1}} for lr in (3, 7)]
+    case = case_of(nodes, findings)
+    case["questions"] = [{"id": "q", "proposition": {"x0": "a"}, "alternative": {"x0": "b"}}]
+    without_prior = case | {"nodes": [{"id": "x0", "states": ["a", "b", "c"]}, *nodes[1:]]}
+    found, _ = weights(case if has_prior else without_prior)
+    for at, row in enumerate(found):
+        rest = findings[:at] + findings[at + 1 :]
+        assert row["log10_lr_alone"] == pytest.approx(brute.answer(case, [findings[at]])[0], abs=1e-9)
+        assert row["log10_lr_without"] == pytest.approx(brute.answer(case, rest)[0], abs=1e-9)

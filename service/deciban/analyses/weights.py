@@ -20,9 +20,10 @@ from deciban.basics.records import ABSENT, Absent, Log10, Probability, Record
 from deciban.inference.analysis import QuestionAnalysis
 from deciban.inference.likelihood_ratio import LikelihoodRatio
 from deciban.inference.masses import NEUTRAL, Masses, change
-from deciban.inference.structure import independent_parts
+from deciban.inference.slopes import masses_without_each, summed_by_variable
+from deciban.inference.structure import independent_parts, relevant_variables
 from deciban.model.model import Model
-from deciban.model.parts import NEITHER, Evidence, Question
+from deciban.model.parts import NEITHER, Evidence, Outcome, Question
 
 FEW = 30  # findings, for which rows of their own cost less than looking for independence
 MISLEADING = math.log(2)  # how far the product of the separate ratios may be from the true one
@@ -140,18 +141,23 @@ def _masses(ratio: LikelihoodRatio, findings: list[Evidence]) -> Masses:
 
     # The dependent findings: each alone, the first 0, 1, 2... of them, and all but each.
     count = len(dependent)
-    ratio.check_work(3 * count, "Combine some findings into one, or make them background.")
-    singles = ([evidence] for evidence in dependent)
+    is_in_passes = count > FEW and _are_leaves(ratio, dependent)
+    ratio.check_work(count if is_in_passes else 3 * count, "Combine some findings into one, or make them background.")
     beginnings = (dependent[:length] for length in range(count + 1))
-    all_but_one = (dependent[:index] + dependent[index + 1 :] for index in range(count))
-    after, before = ratio.given(chain(singles, beginnings, all_but_one))
-    of_singles, of_beginnings, of_all_but_one = np.split(after, [count, 2 * count + 1], axis=1)
+    if is_in_passes:
+        of_beginnings, before = ratio.given(beginnings)
+        of_singles = before + _for_every_outcome(_log_probabilities(ratio, dependent))
+        of_all_but_one = _for_every_outcome(masses_without_each(ratio, dependent))
+    else:
+        singles = ([evidence] for evidence in dependent)
+        all_but_one = (dependent[:index] + dependent[index + 1 :] for index in range(count))
+        after, before = ratio.given(chain(singles, beginnings, all_but_one))
+        of_singles, of_beginnings, of_all_but_one = np.split(after, [count, 2 * count + 1], axis=1)
 
     # The independent findings' log factors, by trial, finding and outcome. Those of the others stay zero.
     factors = np.zeros((ratio.trial_count, len(findings), before.shape[2]))
     if independent:
-        log_probabilities = _log_probabilities(ratio, independent)
-        factors[:, ~is_dependent, : log_probabilities.shape[2]] = log_probabilities
+        factors[:, ~is_dependent] = _for_every_outcome(_log_probabilities(ratio, independent))
     factors_so_far = factors.cumsum(axis=1)
     last_to_second = factors[:, :0:-1]
     later_factors = last_to_second.cumsum(axis=1)[:, ::-1]  # for each finding but the last: the sum of those after it
@@ -180,6 +186,16 @@ def _may_be_dependent(ratio: LikelihoodRatio, findings: list[Evidence]) -> NDArr
     return np.array([findings_in_part[leader] > 1 for leader in leaders])
 
 
+def _are_leaves(ratio: LikelihoodRatio, findings: list[Evidence]) -> bool:
+    """Whether no table that counts depends on their nodes. Otherwise a pass that frees them all may be far wider."""
+    model = ratio.model
+    if not model.traits.gives_slopes:
+        return False
+    relevant = relevant_variables(model, ratio.question, model.findings)
+    parents = {parent for index in relevant for parent in model.variables[index].parents}
+    return all(evidence.variable.index not in parents for evidence in findings)
+
+
 def _log_probabilities(ratio: LikelihoodRatio, findings: list[Evidence]) -> Floats:
     """log P(finding | outcome, background) by trial, finding and outcome, from one pass."""
     variables = [evidence.variable for evidence in findings]
@@ -187,12 +203,13 @@ def _log_probabilities(ratio: LikelihoodRatio, findings: list[Evidence]) -> Floa
 
     # Sum belief times likelihood over the states of each finding's variable.
     terms = propagation.log_beliefs + np.concatenate([evidence.log_likelihood for evidence in findings])
-    first_states = np.cumsum([0] + [len(variable.states) for variable in variables[:-1]])
-    log_joint = np.logaddexp.reduceat(terms, first_states, axis=1)
-
     log_outcome = np.where(propagation.log_evidence > -np.inf, propagation.log_evidence, 0.0)
-    log_conditional: Floats = log_joint - log_outcome[:, None]
-    return log_conditional.reshape(ratio.trial_count, -1, len(findings)).swapaxes(1, 2)
+    return summed_by_variable(ratio, terms - log_outcome[:, None], variables)
+
+
+def _for_every_outcome(logs: Floats) -> Floats:
+    """The last axis gains the outcomes that the question does not have, which are impossible."""
+    return np.pad(logs, [(0, 0), (0, 0), (0, len(Outcome) - logs.shape[2])], constant_values=-np.inf)
 
 
 def _warn_of_dependence(

@@ -75,6 +75,22 @@ def backward_pass(
     return BackwardPass(coefficients[..., -1:], coefficients, places)
 
 
+def masses_without_each(ratio: LikelihoodRatio, findings: Sequence[Evidence]) -> Floats:
+    """log P(outcome, background, all these findings but one), by trial, the one left out and outcome: in one pass."""
+    every_finding = [*ratio.background, *findings]
+    variables = [evidence.variable for evidence in findings]
+    propagation = ratio.model.propagate(ratio.conditioned(every_finding), messages=variables)
+    terms = propagation.log_messages + _known_besides(ratio, findings, every_finding)
+    return summed_by_variable(ratio, terms, variables)
+
+
+def summed_by_variable(ratio: LikelihoodRatio, log_terms: Floats, variables: Sequence[Variable]) -> Floats:
+    """From the rows of a `conditioned` query and the variables' states, to (trials, variables, outcomes)."""
+    first_states = np.cumsum([0] + [len(variable.states) for variable in variables[:-1]])
+    sums: Floats = np.logaddexp.reduceat(log_terms, first_states, axis=1)
+    return sums.reshape(ratio.trial_count, -1, len(variables)).swapaxes(1, 2)
+
+
 def _known_besides(ratio: LikelihoodRatio, wanted: Sequence[Evidence], findings: Sequence[Evidence]) -> Floats:
     """For each wanted finding, the log likelihood of its variable from all else: (rows, states side by side)."""
     from_question = ratio.conditioned([]).log_likelihood

@@ -33,6 +33,11 @@ class Effort:
         finally:
             self._most_work = before
 
+    def foresee(self, work: float) -> None:
+        """End a trial at once if so much more work would end it anyway."""
+        if self.work + work > self._most_work:
+            raise IntegrationError(Obstacle.TOO_LARGE, "too many of them must be integrated together")
+
     def spend(self, densities: float, calls: float = 1) -> None:
         """Count work that is about to be done: so many densities, in so many steps of Python. Refuses too much."""
         self.work += densities * _WORK_OF_DENSITY + calls * _WORK_OF_CALL

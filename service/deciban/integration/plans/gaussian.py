@@ -134,7 +134,8 @@ class Gaussian(Plan):
         return Estimate(np.where(is_valid & (logs < np.inf), logs, -np.inf), errors)
 
     def _matrices(self, points: Points, count: int) -> Floats:
-        matrices = np.repeat(self._fixed[None], count, axis=0)
+        # The points lie side by side in memory, since numpy is slow to reduce a short axis that does.
+        matrices = np.repeat(self._fixed[..., None], count, axis=2).transpose(2, 0, 1)
         for term, places in self._varying.items():
             rows, columns = np.transpose(places)
             matrices[:, rows, columns] = np.reshape(evaluate(term, points), (-1, 1))

@@ -8,7 +8,7 @@ import numpy as np
 from deciban.basics.arrays import Floats, Ints
 from deciban.integration.effort import Effort
 from deciban.integration.errors import IntegrationError, Obstacle
-from deciban.integration.estimates import Estimate
+from deciban.integration.estimates import Estimate, joined
 from deciban.integration.landmarks.edges import Edge
 from deciban.integration.landmarks.meetings import Unknown, meetings_of
 from deciban.integration.landmarks.peaks import FLANKS, Locality, Peak, flanks_of, located, outer_peaks
@@ -24,6 +24,7 @@ from deciban.language.evaluation import evaluate
 from deciban.language.terms import Op, Term
 
 _MOST_AT_ONCE = 1000  # integrals
+_LEAST_SHARE = 0.7  # of the work of the cheapest block so far, which the later ones are expected to take
 _SIZE_OF_CALL = 4  # of a peak's formula that is rewritten in the time of one step
 _MOST_PEAKS_SIZE = 2500  # of their formulas together, which can multiply with each integral that passes them on
 
@@ -66,7 +67,7 @@ class Integral(Plan):
 
     def __call__(self, points: Points, count: int) -> Estimate:
         if count > _MOST_AT_ONCE:
-            return self.in_blocks(points, count, _MOST_AT_ONCE)
+            return self._block_by_block(points, count)
 
         def values_at(owners: Ints, x: Floats) -> Estimate:
             self.effort.spend(4 * len(x), calls=25)
@@ -74,6 +75,19 @@ class Integral(Plan):
 
         axis, outlines = self.layout(points, count)
         return integrate(values_at, axis, outlines, self.effort.tolerance).estimate
+
+    def _block_by_block(self, points: Points, count: int) -> Estimate:
+        """A trial ends as soon as the cheapest block so far shows that the rest cannot be afforded."""
+        estimates = []
+        works = []
+        for start in range(0, count, _MOST_AT_ONCE):
+            if len(works) > 1:  # the first may also have paid for a curve
+                self.effort.foresee(_LEAST_SHARE * min(works) * (count - start) / _MOST_AT_ONCE)
+            end = min(start + _MOST_AT_ONCE, count)
+            earlier_work = self.effort.work
+            estimates.append(self(self.chosen(points, slice(start, end)), end - start))
+            works.append(self.effort.work - earlier_work)
+        return joined(estimates)
 
     def layout(self, points: Points, count: int) -> tuple[Axis, Floats]:
         """The axis, and the outlines of the first panels."""
