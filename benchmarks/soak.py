@@ -2,12 +2,13 @@
 
 Everything is on loopback and bounded. Needs Linux, nginx and schemathesis. The outcomes are in docs/deployment.md.
 
-    python -m benchmarks.soak [mixed] [kills] [limits] [fuzz]
+    python -m benchmarks.soak [mixed] [kills] [limits] [fuzz] [--requests N]
 """
 
+import argparse
 import contextlib
+import http.client
 import json
-import math
 import os
 import random
 import re
@@ -16,87 +17,65 @@ import subprocess
 import sys
 import tempfile
 import time
+import zipfile
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
 from benchmarks import networks
+from benchmarks.traffic import MIX, chain
 from deciban.basics.limits import Limits, setting
-from deciban.case import conformance
 from tests.server import rig
 from tests.support import ROOT, serving
 
-REQUESTS, CONNECTIONS, ROUNDS = 100_000, 8, 10
-ENTRIES = list(conformance.entries().values())
+sys.path.insert(0, str(ROOT / "clients/python"))
+from deciban_client import Client
+from deciban_client.connection import Request, multipart
+
+CONNECTIONS = 8
+ROUNDS = 10
 
 
-def chain(rng):
-    """A case not seen before, and its log10 LR, worked out here link by link."""
-    links = [(rng.uniform(0.6, 0.99), rng.uniform(0.01, 0.4)) for _ in range(rng.randint(1, 40))]
-    name, given_true, given_false = f"n{rng.getrandbits(40)}-", 1.0, 0.0
-    nodes = [{"id": f"{name}0", "table": [[0.5, 0.5]]}]
-    for at, (kept, gained) in enumerate(links):
-        table = [[kept, 1 - kept], [gained, 1 - gained]]
-        nodes.append({"id": f"{name}{at + 1}", "parents": [f"{name}{at}"], "table": table})
-    seen = rng.randint(1, min(len(links), 6))
-    for kept, gained in links[:seen]:
-        given_true, given_false = (p * kept + (1 - p) * gained for p in (given_true, given_false))
-    case = {
-        "schema_version": "1.0",
-        "nodes": nodes,
-        "questions": [{"id": "q", "proposition": {f"{name}0": "true"}}],
-        "findings": [{"node": f"{name}{seen}", "state": "true"}],
-    }
-    return case, math.log10(given_true / given_false)
+def outcome_of(errand, rng, connection, statuses):
+    """Right, Wrong, Refused, Dropped, or the status of a failure. A refusal that the errand expects is right."""
+    seen = []
 
-
-def has(outcome, log10_lr):
-    return abs(outcome["questions"][0]["log10_lr"] - log10_lr) < 1e-9
-
-
-def one_request(post, rng):
-    """Its kind, and whether the reply was right."""
-    case, log10_lr = chain(rng)
-    body, lot = json.dumps(case).encode(), rng.random()
-    if lot < 0.50:
-        return "a new case", has(json.loads(post("/v1/evaluate", body)), log10_lr)
-    if lot < 0.70:
-        entry = rng.choice(ENTRIES)
-        reply = post("/v1/evaluate", (entry.get("text") or json.dumps(entry["case"])).encode())
-        return "an entry of the conformance suite", not conformance.failures(entry, json.loads(reply))
-    if lot < 0.80:
-        reply = post("/v1/evaluate?analyses=marginals,weights", body)
-        return "a new case with analyses", has(json.loads(reply), log10_lr)
-    if lot < 0.88:
-        problem = json.loads(post("/v1/evaluate", body[: rng.randrange(1, len(body))]))
-        return "a case cut short", problem["status"] in (400, 422)
-    if lot < 0.93:
-        return "validate", json.loads(post("/v1/validate", body))["valid"]
-    if lot < 0.97:
-        lines = [json.loads(line) for line in post("/v1/batch", rig.batch(20, case)).splitlines()]
-        return "a batch of 20", [line["id"] for line in lines if has(line, log10_lr)] == list(map(str, range(20)))
-    if lot < 0.985:
-        pair = json.dumps({"case": case, "result": json.loads(post("/v1/evaluate", body))}).encode()
-        return "evaluate, then verify", json.loads(post("/v1/verify", pair))["follows"]
-    if lot < 0.995:
-        back = json.loads(post("/v1/convert", post("/v1/convert?to=net", body)))
-        return "convert to NET and back", len(back["nodes"]) == len(case["nodes"])
-    kind, start = rng.choice([("html", b"<!doctype"), ("pdf", b"%pdf")])
-    return "a report", post(f"/v1/report?format={kind}", body).lower().startswith(start)
-
-
-def load(address, seed):
-    rng, statuses, outcomes = random.Random(seed), Counter(), Counter()
-
-    def post(path, body):
-        connection.request("POST", path, body)
+    def post(target, case, files=None, **parts):
+        request = Request(f"/v1/{target}", case)
+        if files or parts:
+            request = multipart(request.target, {"case": case, **parts}, files or {})
+        connection.request("POST", request.target, request.body, {"Content-Type": request.media_type})
         answer = rig.answer_of(connection.getresponse())
         statuses[answer.status] += 1
+        seen.append(answer.status)
         return answer.body
 
+    try:
+        is_right = errand(post, rng)
+    except (OSError, http.client.HTTPException):
+        connection.close()  # the next request opens it again
+        statuses["dropped"] += 1
+        return "Dropped"
+    except (LookupError, ValueError, zipfile.BadZipFile):  # the reply is not of the kind that was asked for
+        is_right = False
+    if max(seen) >= 500:
+        return str(max(seen))
+    if is_right:
+        return "Right"
+    return "Refused" if max(seen) >= 400 else "Wrong"
+
+
+def load(address, seed, requests):
+    rng = random.Random(seed)
+    statuses = Counter()
+    outcomes = Counter()
+    shares = [share for share, _ in MIX.values()]
     with contextlib.closing(rig.connect(address)) as connection:
-        while statuses.total() < REQUESTS / ROUNDS / CONNECTIONS:
-            outcomes[one_request(post, rng)] += 1
+        while statuses.total() < requests:
+            (kind,) = rng.choices(list(MIX), shares)
+            _, errand = MIX[kind]
+            outcomes[kind, outcome_of(errand, rng, connection, statuses)] += 1
     return statuses, outcomes
 
 
@@ -112,7 +91,7 @@ def megabytes(pids, measure):
     return [int(kibibytes) * 1024 / 1e6 for kibibytes in found]
 
 
-def mixed():
+def mixed(requests):
     statuses, outcomes = Counter(), Counter()
     print("| Requests | Processes | All, MB | Largest worker, MB | Largest runner, MB |\n|--:|--:|--:|--:|--:|")
     with (
@@ -125,7 +104,8 @@ def mixed():
             sizes = [sum(shares), *(max(megabytes(pids, "Rss"), default=0) for pids in (workers, runners))]
             print(f"| {statuses.total():,} | {len(shares)} |", *(f"{size:.0f} |" for size in sizes), flush=True)
             seeds = range(turn * CONNECTIONS, (turn + 1) * CONNECTIONS) if turn < ROUNDS else []
-            for some_statuses, some_outcomes in threads.map(lambda seed: load(address, seed), seeds):
+            one_load = partial(load, address, requests=requests / ROUNDS / CONNECTIONS)
+            for some_statuses, some_outcomes in threads.map(one_load, seeds):
                 statuses += some_statuses
                 outcomes += some_outcomes
         time.sleep(5)
@@ -134,10 +114,17 @@ def mixed():
         counted = rig.metric(address, 'deciban_requests_total{route="/v1/')
         log.seek(0)
         print(*(line for line in log if '"level":"info"' not in line), sep="", end="")
-    print("\n| Kind | Right | Wrong |\n|---|--:|--:|")
-    for kind in dict.fromkeys(kind for (kind, _), _ in outcomes.most_common()):
-        print(f"| {kind} | {outcomes[kind, True]:,} | {outcomes[kind, False]:,} |")
+    print_outcomes(outcomes)
     print(f"\nStatuses: {dict(statuses)}. The metrics counted {counted:,.0f}.")
+
+
+def print_outcomes(outcomes):
+    """Any failure besides 500 and 503 gets a column too."""
+    columns = dict.fromkeys(["Right", "Wrong", "Refused", "500", "503", *(outcome for _, outcome in outcomes)])
+    print("\n| Request |", " | ".join(columns), "|")
+    print("|---" + "|--:" * len(columns) + "|")
+    for kind in MIX:
+        print(f"| {kind} |", *(f"{outcomes[kind, column]:,} |" for column in columns))
 
 
 def open_files(pid):
@@ -145,9 +132,6 @@ def open_files(pid):
 
 
 def kills():
-    sys.path.insert(0, str(ROOT / "clients/python"))
-    from deciban_client import Client
-
     def work(seed, end):
         rng, outcomes, client = random.Random(seed), Counter(), Client(address, api_key="soak")
         while time.monotonic() < end:
@@ -253,10 +237,14 @@ def fuzz():
 
 
 def main() -> None:
-    shows = {show.__name__: show for show in (mixed, kills, limits, fuzz)}
-    for name in sys.argv[1:] or shows:
+    parser = argparse.ArgumentParser()
+    parser.add_argument("trials", nargs="*", default=["mixed", "kills", "limits", "fuzz"])
+    parser.add_argument("--requests", type=int, default=20_000, help="of the mixed load")
+    arguments = parser.parse_args()
+    trials = {"mixed": partial(mixed, arguments.requests), "kills": kills, "limits": limits, "fuzz": fuzz}
+    for name in arguments.trials:
         print(f"\n### {name}\n")
-        shows[name]()
+        trials[name]()
 
 
 if __name__ == "__main__":

@@ -10,7 +10,7 @@ import pytest
 
 from tests.clients.harness import CallError, answers
 from tests.operations.batches import week
-from tests.together.features import FEATURES, ROW, TRIO, reported
+from tests.together.features import FEATURES, ROW, TRIO, WITNESS, reported
 
 FAMILIES = [{"id": "F1", "roles": TRIO}, {"id": "F2", "roles": TRIO, "population": "South"}]
 
@@ -29,7 +29,7 @@ def test_a_feature_is_answered_alone_and_in_a_batch(call, live, name):
 
     lines = []
     call(live, "batch", feature.body, files=feature.files, rows=[ROW], on_line=lines.append)
-    assert ratio_to_report(lines[0][2]) == pytest.approx(8 * ratio_to_report(typed), rel=3 * feature.tolerance)
+    assert ratio_to_report(lines[0][2]) == pytest.approx(WITNESS * ratio_to_report(typed), rel=3 * feature.tolerance)
 
 
 def test_a_standalone_file_is_made_and_answered(call, live):

@@ -14,6 +14,7 @@ from scipy import stats
 from deciban.case import conformance
 from tests.operations.batches import week
 
+WITNESS = 0.8 / 0.1
 ROW = {"id": "r1", "findings": [{"node": "witness", "state": "true"}]}
 SHEET = b"id,witness\nr1,true\n"
 

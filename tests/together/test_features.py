@@ -12,7 +12,7 @@ import deciban
 from tests.operations.batches import week
 from tests.reports.reading import Page, pdf_text
 from tests.support import evaluate
-from tests.together.features import FAMILY, FEATURES, ROW, SHEET, TRIO, laboratory, reported
+from tests.together.features import FAMILY, FEATURES, ROW, SHEET, TRIO, WITNESS, laboratory, reported
 
 each_feature = pytest.mark.parametrize("name", FEATURES)
 # A reviewer's report has all that a court's has. A sampled case takes a second for each, and so has only one.
@@ -56,7 +56,7 @@ def test_a_row_has_the_answer_of_the_case_written_out(name):
     case, files, *_, tolerance = FEATURES[name]
     written_out = evaluate(case | {"findings": case["findings"] + ROW["findings"]}, files=files)
     gain = reported(written_out["questions"][0]) - reported(result_of(name)["questions"][0])
-    assert gain == pytest.approx(math.log10(8), abs=tolerance)
+    assert gain == pytest.approx(math.log10(WITNESS), abs=tolerance)
 
     (line,) = deciban.evaluate_batch(case, [ROW], files=files)
     assert conclusions(line) == conclusions(written_out)
