@@ -31,6 +31,7 @@ from deciban.reports.sections.circumstances import circumstances, findings
 from deciban.reports.sections.comparison import comparison, other_ratio
 from deciban.reports.sections.conclusion import BoxLines, conclusions
 from deciban.reports.sections.decision import decision
+from deciban.reports.sections.dna_basis import dna_basis
 from deciban.reports.sections.explanation import explanation
 from deciban.reports.sections.kinship import hypotheses_in_full, inconsistencies, probability
 from deciban.reports.sections.meaning import meaning
@@ -88,6 +89,7 @@ BOX_LINES: tuple[BoxLines, ...] = (
     resting_on_priors,
     search_lines,
     other_ratio,
+    dna_basis,
 )
 
 # An analysis that no section shows gets a plain one of its own, between these two parts.
