@@ -79,7 +79,7 @@ class Integral(Plan):
     def _block_by_block(self, points: Points, count: int) -> Estimate:
         """A trial ends as soon as the cheapest block so far shows that the rest cannot be afforded."""
         estimates = []
-        works = []
+        works: list[float] = []
         for start in range(0, count, _MOST_AT_ONCE):
             if len(works) > 1:  # the first may also have paid for a curve
                 self.effort.foresee(_LEAST_SHARE * min(works) * (count - start) / _MOST_AT_ONCE)
