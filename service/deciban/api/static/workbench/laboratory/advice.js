@@ -9,6 +9,7 @@ export const PHRASES = [
   ["use exclude_loci", "name the locus under “Exclude loci”"],
   ["state minimum_frequency, or state database_size", "fill in “Minimum frequency”, or give a “Database size” of"],
   ['State a mutation model: "none" if', "Choose a “Mutation model”, which may be none if"],
+  [', as in "mutation": {"model": "none"}', ""],
   [
     'Write "maternal_half_sibling" or "paternal_half_sibling"',
     "Choose maternal half sibling or paternal half sibling",
