@@ -120,7 +120,7 @@ def test_too_few_contributors_are_refused_and_enough_are_not(seed, shares):
     assert refusal(case)["code"] == "mixture-misfit"
     inputs_of(case)["confirmed"] = ["fit"]
     assert "mixture-misfit" in codes(case)
-    assert codes(simulated_case(seed, shares)) <= {"passed-over", "minimum-frequency"}
+    assert codes(simulated_case(seed, shares)) <= {"passed-over", "minimum-frequency", "default-used"}
 
 
 def test_replicates_of_different_traces_are_refused():
@@ -315,4 +315,4 @@ def test_the_example_has_the_ratio_of_its_transfer_rates():
     """The peaks leave no doubt that the suspect's DNA is there, and say nothing of whether a stranger's is too."""
     result = deciban.evaluate(documents("examples")["peak-heights"])
     assert result["questions"][0]["lr"] == pytest.approx((1 - 0.3 * 0.98) / 0.02, rel=1e-5)
-    assert [found["code"] for found in result["diagnostics"]] == ["unequal-contributors"]
+    assert [found["code"] for found in result["diagnostics"]] == ["default-used", "unequal-contributors"]

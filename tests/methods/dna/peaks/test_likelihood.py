@@ -168,4 +168,5 @@ def test_each_maximum_is_euroformixs_and_is_in_no_doubt(corpus):
         result = deciban.evaluate(case)
         for fit, expected in zip(result["workings"]["lab"]["fits"].values(), entry["expected"].values(), strict=True):
             assert fit["log10_likelihood"] == pytest.approx(expected["log10_likelihood"], abs=1e-3), entry["id"]
-        assert {found["code"] for found in result["diagnostics"]} <= {"unused-profile", "unused-setting", "passed-over"}
+        warnings = {found["code"] for found in result["diagnostics"] if found["severity"] == "warning"}
+        assert warnings <= {"unused-profile", "unused-setting", "faint-contributor"}, entry["id"]

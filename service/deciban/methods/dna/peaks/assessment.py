@@ -16,7 +16,7 @@ from deciban.methods.dna.mixture.hypotheses import Hypothesis, named_people, rel
 from deciban.methods.dna.mixture.inputs import MixtureHypothesis
 from deciban.methods.dna.mixture.left_out_loci import check_left_out_loci
 from deciban.methods.dna.panel import Panel
-from deciban.methods.dna.peaks import checks, describing, screening
+from deciban.methods.dna.peaks import cautions, checks, describing, screening
 from deciban.methods.dna.peaks.contributors import check_count
 from deciban.methods.dna.peaks.inputs import PeaksInputs, Stutter
 from deciban.methods.dna.peaks.likelihood import Likelihood, Rates
@@ -57,6 +57,7 @@ def assess(finding: LabFinding) -> Assessment:
     for hypothesis in hypotheses:
         check_count(finding, hypothesis)
     _declare_settings(finding, inputs)
+    defaults = _note_defaults(finding, inputs)
 
     panel = panel_of(finding, inputs, list(people.values()), data.samples, ignores_off_ladder=inputs.ignore_off_ladder)
     check_profiles(panel)
@@ -79,7 +80,7 @@ def assess(finding: LabFinding) -> Assessment:
     return Assessment(
         mixture.log_likelihoods,
         explain,
-        _assumptions(inputs, hypotheses, linked),
+        [*_assumptions(inputs, hypotheses, linked), *defaults],
         panel.observations,
         searching(panel, inputs, weigh, simulate, screens=True),
     )
@@ -93,6 +94,22 @@ def _declare_settings(finding: LabFinding, inputs: PeaksInputs) -> None:
     finding.settings["stutter"] = inputs.stutter.value
     finding.settings["degradation"] = "fitted" if inputs.degradation else "none"
     finding.record_confirmed()
+
+
+def _note_defaults(finding: LabFinding, inputs: PeaksInputs) -> list[str]:
+    """The same sentence stands among the assumptions, so that a report has it."""
+    in_words = {
+        "drop_in": f"drop_in is {inputs.drop_in}",
+        "drop_in_rate": f"drop_in_rate is {inputs.drop_in_rate}",
+        "stutter": "back and forward stutter are fitted",
+        "degradation": "degradation is fitted",
+    }
+    unstated = [words for name, words in in_words.items() if name not in finding.inputs]
+    if not unstated:
+        return []
+    sentence = f"These settings are defaults, and not the laboratory's own: {in_series(unstated)}."
+    finding.note("default-used", ("inputs",), sentence)
+    return [sentence]
 
 
 def _assumptions(inputs: PeaksInputs, hypotheses: Sequence[Hypothesis], linked: LinkedRelatives) -> list[str]:
@@ -111,6 +128,7 @@ def _explain(mixture: Mixture, data: TraceData, rates: Rates, logs: Floats, comm
     checked = {fitted.hypothesis.state: Checked(fitted) for fitted in possible}
     one_more = with_one_more(mixture, possible)
     checks.check_fit(finding, list(checked.values()), one_more)
+    cautions.warn_of_misleading(mixture, list(checked.values()))
     _warn_of_unequal_counts(finding, mixture.hypotheses)
 
     def weigh_roughly(rough: Panel) -> Floats:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from deciban.basics.diagnostics import counted, in_series, listed, shown
 from deciban.basics.display import number
+from deciban.methods.dna.peaks.exports import lacks_stutter
 from deciban.methods.dna.peaks.fit import Fit
 from deciban.methods.dna.peaks.inputs import Check
 from deciban.methods.dna.peaks.mixture import Fitted
@@ -24,7 +25,7 @@ _ARTEFACT_SHARE = 0.02  # a newcomer with less may only be soaking up stutter th
 _MOST_BACK_STUTTER = 0.25
 _MOST_FORWARD_STUTTER = 0.15
 _DEGRADATIONS = (0.02, 1.4)
-_UNSEEN = 0.05  # of the threshold: a contributor whose mean height is below this has left no trace
+_HIDDEN_BY_FILTER = 0.25  # of the largest share: a contributor with less has peaks as low as its stutter
 _MOST_MISSING = 7.0  # where so many peaks are expected, there are none once in 1,000 times
 _HYPOTHESES = ("hypotheses",)
 
@@ -46,7 +47,7 @@ def check_fit(finding: LabFinding, checks: Sequence[Checked], one_more: Mapping[
     likeliest = max(checks, key=lambda checked: checked.fitted.log_likelihood)
     _warn_of_strays(finding, likeliest)
     _warn_of_gap(finding, likeliest)
-    _warn_of_unseen(finding, likeliest.fitted, fits)
+    _warn_of_filter(finding, likeliest.fitted)
     for fitted in fits:
         doubts = list(_search_doubts(fitted))
         if fitted is likeliest.fitted:
@@ -153,16 +154,14 @@ def _warn_of_gap(finding: LabFinding, checked: Checked) -> None:
         finding.warning("doubtful-fit", ("inputs", "threshold"), f"{problem} {advice}")
 
 
-def _warn_of_unseen(finding: LabFinding, likeliest: Fitted, fits: Sequence[Fitted]) -> None:
-    """Someone who is in the trace by every hypothesis is tested by none, and their sample may be another's."""
-    fit = likeliest.maximum.sketch.fit
-    threshold = likeliest.likelihood.trace.positions.threshold.min()
-    for name, share in zip(likeliest.hypothesis.contributors, fit.proportions, strict=False):
-        if share * fit.mean_height < _UNSEEN * threshold and all(
-            name in other.hypothesis.contributors for other in fits
-        ):
-            problem = f"Every hypothesis has {shown(name)} contribute, but the peaks show none of their DNA."
-            finding.warning("contributor-not-seen", ("inputs", "references"), f"{problem} Check the sample.")
+def _warn_of_filter(finding: LabFinding, likeliest: Fitted) -> None:
+    """The filter also removes a minor contributor's alleles, which then seem to have dropped out against the odds."""
+    shares = likeliest.maximum.sketch.fit.proportions
+    if shares.min() < _HIDDEN_BY_FILTER * shares.max() and lacks_stutter(likeliest.likelihood.trace):
+        problem = "The tall peaks have no stutter, so the export seems to have been filtered."
+        effect = "A filter also removes a minor contributor's alleles, which can count heavily against a true one."
+        advice = "Export the trace with its stutter."
+        finding.warning("doubtful-fit", ("inputs", "replicates"), f"{problem} {effect} {advice}")
 
 
 def _search_doubts(fitted: Fitted) -> Iterator[str]:

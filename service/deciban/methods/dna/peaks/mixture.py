@@ -81,10 +81,10 @@ class Mixture:
         needed = {rates for weights in by_row for rates, _ in weights} - self._fitted.keys()
         self._check_refits(len(self._fitted) - 1 + len(needed))
         for rates in needed:
-            self._fitted[rates] = self._by_locus([self._refitted(own, rates) for own in fits])
+            self._fitted[rates] = self._by_locus([self.refitted(own, rates) for own in fits])
         return np.array([weighted(weights, self._fitted) for weights in by_row])
 
-    def _refitted(self, own: Fitted, rates: Rates) -> Fitted:
+    def refitted(self, own: Fitted, rates: Rates) -> Fitted:
         """From the summits that the search found at the case's own rates."""
         likelihood = Likelihood(self.trace, own.likelihood.people, rates)
         return Fitted(own.hypothesis, likelihood, maximise_near(likelihood, own.maximum.rivals))

@@ -29,7 +29,6 @@ def with_one_more(mixture: Mixture, fits: Sequence[Fitted]) -> dict[str, OneMore
     fullest = [fitted for fitted in fits if fitted.likelihood.contributors == most]
     likeliest = max(fullest, key=lambda fitted: fitted.log_likelihood)
     best_known = min(fullest, key=lambda fitted: fitted.hypothesis.unknowns)
-    affordable = max(_CHEAP_EDGES, *(fitted.likelihood.most_edges for fitted in fits))
     outcomes = {}
     for fitted in fits:
         if fitted is not likeliest and fitted is not best_known and fitted.likelihood.contributors == most:
@@ -38,11 +37,16 @@ def with_one_more(mixture: Mixture, fits: Sequence[Fitted]) -> dict[str, OneMore
         if any(_have_one_cast(hypothesis, stated) for stated in mixture.hypotheses):
             continue
         larger = Likelihood(mixture.trace, mixture.people(hypothesis, mixture.panel), fitted.likelihood.rates)
-        if larger.most_edges <= _LEEWAY * affordable:
+        if is_affordable(larger, fits):
             start = with_newcomer(fitted.maximum.sketch.fit, place=len(hypothesis.contributors))
             sketch = climb(larger, start, ROUGH).sketch
             outcomes[hypothesis.state] = OneMore(sketch.log_likelihood, sketch.fit.proportions)
     return outcomes
+
+
+def is_affordable(trial: Likelihood, fits: Sequence[Fitted]) -> bool:
+    """Whether a hypothesis that nobody asked for is small, or no larger than those that were."""
+    return trial.most_edges <= _LEEWAY * max(_CHEAP_EDGES, *(fitted.likelihood.most_edges for fitted in fits))
 
 
 def _have_one_cast(first: Hypothesis, second: Hypothesis) -> bool:

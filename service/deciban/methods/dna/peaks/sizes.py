@@ -22,15 +22,15 @@ class Sizes:
         self._finding = finding
         self._measured = _measured(replicates)
         self._listed = self._measured if inputs.sizes is None else by_locus_key(finding, _SIZES, inputs.sizes)
-        self._kit = None
+        self.kit = None
         self._path = ("inputs",) if inputs.sizes is None else _SIZES
         if inputs.sizes is not None:
             if inputs.kit is not None:
                 finding.note("unused-setting", _KIT, "The table of sizes is used in place of the kit's.")
         elif inputs.kit is not None:
-            self._kit = _kit(finding, inputs.kit)
+            self.kit = _kit(finding, inputs.kit)
             self._path = _KIT
-            finding.settings["kit"] = self._kit.name
+            finding.settings["kit"] = self.kit.name
         elif self._measured:
             finding.rewrite("sizes", lambda: self._measured)
         else:
@@ -38,12 +38,17 @@ class Sizes:
             advice = 'Name the kit, as in "kit": "GlobalFiler", or give sizes, or state "degradation": false.'
             raise finding.refusal("missing-field", ("inputs",), f"{problem} {advice}")
 
+    @property
+    def are_measured(self) -> bool:
+        """Whether the export has sizes, which show a wrong kit directly."""
+        return bool(self._measured)
+
     def at(self, key: str, alleles: Collection[str]) -> dict[str, float]:
         """Of those alleles and of `OTHER`, as far as they are known."""
-        if self._kit is None:
+        if self.kit is None:
             sizes = self._listed.get(key, {})
             known = {**sizes, OTHER: max(sizes.values(), default=None)}
-        elif locus := self._kit.loci.get(key):
+        elif locus := self.kit.loci.get(key):
             known = {allele: locus.size_of(allele) for allele in alleles} | {OTHER: locus.largest}
         else:
             known = {}
@@ -51,8 +56,8 @@ class Sizes:
 
     def check(self, names: Mapping[str, str], alleles: Mapping[str, Collection[str]]) -> None:
         """Refuse a missing size, or a kit that cannot have given the peaks. Both arguments are by `locus_key`."""
-        if self._kit is not None:
-            self._check_kit(self._kit, names)
+        if self.kit is not None:
+            self._check_kit(self.kit, names)
         lacking = []
         for key, name in names.items():
             known = self.at(key, alleles[key])

@@ -57,6 +57,13 @@ def with_newcomer(fit: Fit, place: int) -> Fit:
     return _off_the_edges(fit)._replace(proportions=shares / shares.sum())
 
 
+def with_last(fit: Fit, place: int) -> Fit:
+    """A start in which one contributor is moved to the end, where a relative stands."""
+    return _off_the_edges(
+        fit._replace(proportions=np.append(np.delete(fit.proportions, place), fit.proportions[place]))
+    )
+
+
 def _off_the_edges(fit: Fit) -> Fit:
     """At 0 there is no slope to follow. Only a stutter that is not modelled is exactly 0, and that stays."""
     shares = np.maximum(fit.proportions, _ABSENT)

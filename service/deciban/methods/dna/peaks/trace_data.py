@@ -2,9 +2,11 @@
 
 import statistics
 
+from deciban.basics.diagnostics import listed, shown
 from deciban.methods.dna.panel import Marker, Panel
 from deciban.methods.dna.peaks.agreement import check_agreement
-from deciban.methods.dna.peaks.inputs import PeaksInputs
+from deciban.methods.dna.peaks.exports import better_kits
+from deciban.methods.dna.peaks.inputs import Check, PeaksInputs
 from deciban.methods.dna.peaks.ladder import OTHER, LocusPeaks
 from deciban.methods.dna.peaks.likelihood import Trace
 from deciban.methods.dna.peaks.replicates import Thresholds, read_replicates
@@ -40,7 +42,24 @@ class TraceData:
                 raise self._finding.refusal("too-large", ("inputs", "replicates"), f"{problem} Is it a ladder?")
         if self._sizes:
             self._sizes.check({marker.key: marker.name for marker in panel.markers}, alleles)
+        self._check_trend(panel)
         check_agreement(self._finding, self._replicates, self._thresholds, list(alleles))
+
+    def _check_trend(self, panel: Panel) -> None:
+        """Refuse a kit, or warn of a lack of degradation, that the loci's heights speak against."""
+        kit = self._sizes.kit if self._sizes else None
+        if self._sizes and (kit is None or self._sizes.are_measured):
+            return
+        first = self._replicates[0].heights
+        better = better_kits({marker.key: first.get(marker.key, {}) for marker in panel.markers}, kit)
+        if better and kit:
+            problem = f"The loci's heights follow the fragment sizes of {listed(better)} far better than {kit.name}'s."
+            self._finding.misfit("wrong-kit", ("inputs", "kit"), problem, "Check the kit.", Check.KIT)
+            self._finding.raise_errors()
+        elif better:
+            problem = "Longer fragments have much lower peaks, but degradation is left out."
+            advice = f"The ratio could change greatly. Fit it, and name the kit, which may be {shown(better[0])}."
+            self._finding.warning("doubtful-fit", ("inputs", "degradation"), f"{problem} {advice}")
 
     def trace(self, panel: Panel) -> Trace:
         loci = [self._locus(panel, marker) for marker in panel.markers]
