@@ -21,7 +21,7 @@ def test_the_defaults_that_were_used_are_named():
 
 def test_a_ratio_that_leans_on_the_default_drop_in_says_by_how_much():
     """The suspect lacks one low peak, and needs one drop-in: a chance of 0.05 is 50 times one of 0.001."""
-    case = simulated_case(1, [1.0], truth={"mean_height": 200, "variation": 0.2, "stutter": 0}, stutter="none")
+    case = simulated_case(2, [1.0], truth={"mean_height": 200, "variation": 0.2, "stutter": 0}, stutter="none")
     inputs = inputs_of(case)
     locus, genotype = next(item for item in inputs["references"]["A"].items() if len(set(item[1])) == 2)
     inputs["references"]["A"][locus] = [genotype[0]] * 2
