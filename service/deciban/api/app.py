@@ -1,15 +1,19 @@
 """The Flask application: it reads requests, hands them to the operations and sends their replies."""
 
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from http import HTTPStatus
 from importlib import resources
+from wsgiref.types import StartResponse, WSGIEnvironment
 
 import flask
 from werkzeug.exceptions import HTTPException
+from werkzeug.http import parse_options_header
+from werkzeug.utils import get_content_type
 
 import deciban
 from deciban.api import dispatch, metrics, openapi
-from deciban.api.exchange import Reply, Request, ServiceError, refusal
+from deciban.api.exchange import Reply, Request, refusal
 from deciban.api.intake import MOST_BODIES, Intake
 from deciban.api.keys import Keys
 from deciban.api.operations import OPERATIONS
@@ -28,6 +32,7 @@ HEADERS = {
     "Referrer-Policy": "no-referrer",
     "X-Content-Type-Options": "nosniff",
 }
+_STATUS_LINES = {status.value: f"{status.value} {status.phrase}" for status in HTTPStatus}
 
 
 class Service(flask.Flask):
@@ -39,7 +44,7 @@ class Service(flask.Flask):
         self._keys = Keys()
         self._intake = Intake(body_bytes)
         for path in OPERATIONS:
-            self.add_url_rule(path, path, functools.partial(self._posted, path), methods=["POST"])
+            self.add_url_rule(path, path, methods=["POST"])  # `wsgi_app` is their view
         for folder in standard.library():
             self.add_url_rule(f"/v1/{folder}", folder, functools.partial(_listing, folder))
             self.add_url_rule(f"/v1/{folder}/<name>", f"{folder} file", functools.partial(_library_file, folder))
@@ -56,21 +61,47 @@ class Service(flask.Flask):
         self.register_error_handler(Exception, _failed)
         self.after_request(_end)
 
-    def _begin(self) -> None:
-        flask.g.visit = Visit(flask.request, self.metrics)
+    def wsgi_app(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
+        """A posted operation needs none of Flask's contexts, which take as long to set up as a small case to answer."""
+        path = "/" + environ.get("PATH_INFO", "").lstrip("/")  # as Flask reads it
+        if environ["REQUEST_METHOD"] != "POST" or path not in OPERATIONS:
+            return super().wsgi_app(environ, start_response)
 
-    def _posted(self, path: str) -> flask.Response:
-        request = flask.request
-        self._keys.check(request.headers)
-        boundary = request.mimetype_params.get("boundary", "") if request.mimetype == "multipart/form-data" else None
-        with self._intake.body(request) as body:
-            reply = self.perform(Request(path, request.query_string, boundary, body))
+        visit = Visit(environ, path, self.metrics)
+        try:
+            reply = self._posted(path, environ)
+        except Exception as error:
+            reply = visit.failed(error)
+
+        headers = [
+            ("Content-Type", get_content_type(reply.media_type, "utf-8")),
+            *reply.headers.items(),
+            *_common_headers(visit),
+        ]
+        body: Iterable[bytes]
         if isinstance(reply.body, bytes):
-            return _send(reply)
-        return _send(reply._replace(body=flask.g.visit.stream(reply.body, reply.media_type)))
+            headers.append(("Content-Length", str(len(reply.body))))
+            body = [reply.body]
+        else:
+            body = visit.stream(reply.body, reply.media_type)
+        visit.answered(reply.status)
+        start_response(_STATUS_LINES[reply.status], headers)
+        return body
+
+    def _posted(self, path: str, environ: WSGIEnvironment) -> Reply:
+        self._keys.check(environ)
+        query = environ.get("QUERY_STRING", "").encode("latin-1")
+        media_type, parameters = parse_options_header(environ.get("CONTENT_TYPE"))
+        boundary = parameters.get("boundary", "") if media_type.lower() == "multipart/form-data" else None
+        with self._intake.body(environ) as body:
+            return self.perform(Request(path, query, boundary, body))
+
+    def _begin(self) -> None:
+        rule = flask.request.url_rule
+        flask.g.visit = Visit(flask.request.environ, rule.rule if rule else metrics.OTHER_ROUTE, self.metrics)
 
     def _metrics(self) -> flask.Response:
-        self._keys.check(flask.request.headers)
+        self._keys.check(flask.request.environ)
         return _send(Reply(self.metrics.text(), metrics.MEDIA_TYPE))
 
 
@@ -82,9 +113,13 @@ def _send(reply: Reply) -> flask.Response:
     return flask.Response(reply.body, reply.status, list(reply.headers.items()), mimetype=reply.media_type)
 
 
+def _common_headers(visit: Visit) -> list[tuple[str, str]]:
+    return [*HEADERS.items(), ("X-Request-ID", visit.id)]
+
+
 def _end(response: flask.Response) -> flask.Response:
     visit: Visit = flask.g.visit
-    response.headers.extend([*HEADERS.items(), ("X-Request-ID", visit.id)])
+    response.headers.extend(_common_headers(visit))
     visit.answered(response.status_code)
     return response
 
@@ -95,9 +130,7 @@ def _failed(error: Exception) -> flask.Response:
         allowed = {key: value for key, value in error.get_headers() if key == "Allow"}
         code = {404: "not-found", 405: "method-not-allowed"}.get(status, "bad-request")
         return _send(refusal(status, code, f"{error.description} /docs describes the API.")._replace(headers=allowed))
-    failure = error if isinstance(error, ServiceError) else dispatch.unexpected(error)
-    flask.g.visit.failure = failure
-    return _send(failure.reply())
+    return _send(flask.g.visit.failed(error))
 
 
 def _health() -> flask.Response:

@@ -3,8 +3,10 @@
 import contextlib
 import threading
 from collections.abc import Iterator
+from typing import IO
+from wsgiref.types import WSGIEnvironment
 
-import flask
+from werkzeug.wsgi import get_content_length, get_input_stream
 
 from deciban.api.exchange import ServiceError, unreadable
 from deciban.basics.limits import limits, past
@@ -18,28 +20,33 @@ class Intake:
         self._room = threading.Semaphore(body_bytes // _PIECE + 1)
 
     @contextlib.contextmanager
-    def body(self, request: flask.Request) -> Iterator[bytes]:
+    def body(self, environ: WSGIEnvironment) -> Iterator[bytes]:
         """Room is taken as bytes arrive, so a slow sender holds little. A body of one piece needs none."""
-        if (request.content_encoding or "identity").lower() != "identity":
+        if (environ.get("HTTP_CONTENT_ENCODING") or "identity").lower() != "identity":
             raise ServiceError(415, "bad-encoding", "Send the body without a Content-Encoding.")
-        declared = request.content_length or 0
+        declared = get_content_length(environ) or 0
         _check_size(declared)
+        stream = get_input_stream(environ)
         size = 0
         pieces: list[bytes] = []
-        with contextlib.ExitStack() as held:
-            while piece := _read(request):
+        room_taken = 0
+        try:
+            while piece := _read(stream):
                 size += len(piece)
                 _check_size(size)
                 if pieces:
                     if not self._room.acquire(blocking=False):
                         raise ServiceError(503, "overloaded", "The service holds too many large requests. Try again.")
-                    held.callback(self._room.release)
+                    room_taken += 1
                 pieces.append(piece)
             if size < declared:  # half of a model file may well be a model
                 raise _incomplete()
             body = b"".join(pieces)
             pieces.clear()
             yield body
+        finally:
+            if room_taken:
+                self._room.release(room_taken)
 
 
 def _check_size(size: int) -> None:
@@ -47,9 +54,9 @@ def _check_size(size: int) -> None:
         raise unreadable(413)
 
 
-def _read(request: flask.Request) -> bytes:
+def _read(stream: IO[bytes]) -> bytes:
     try:
-        return request.stream.read(_PIECE)
+        return stream.read(_PIECE)
     except Exception:  # each web server has its own exceptions for a broken chunk
         raise _incomplete() from None
 

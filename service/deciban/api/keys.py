@@ -4,8 +4,7 @@ import hashlib
 import hmac
 import os
 from pathlib import Path
-
-from werkzeug.datastructures import Headers
+from wsgiref.types import WSGIEnvironment
 
 from deciban.api.exchange import ServiceError
 
@@ -28,11 +27,11 @@ class Keys:
     def __len__(self) -> int:
         return len(self._digests)
 
-    def check(self, headers: Headers) -> None:
+    def check(self, environ: WSGIEnvironment) -> None:
         if not self._digests:
             return
-        scheme, _, token = headers.get("Authorization", "").partition(" ")
-        offered = [_digest(token if scheme.lower() == "bearer" else ""), _digest(headers.get("X-API-Key", ""))]
+        scheme, _, token = environ.get("HTTP_AUTHORIZATION", "").partition(" ")
+        offered = [_digest(token if scheme.lower() == "bearer" else ""), _digest(environ.get("HTTP_X_API_KEY", ""))]
         # Every comparison is made, so the time taken says nothing of which key matched, or how nearly.
         if not sum(hmac.compare_digest(one, known) for one in offered for known in self._digests):
             message = "The API key is missing or unknown. Send one as Authorization: Bearer KEY."

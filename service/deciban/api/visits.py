@@ -6,12 +6,13 @@ import re
 import time
 from collections.abc import Generator, Iterator
 from typing import cast
+from wsgiref.types import WSGIEnvironment
 
-import flask
+from werkzeug.wsgi import get_content_length
 
 from deciban.api import dispatch, logs
-from deciban.api.exchange import JSON_LINES, ServiceError
-from deciban.api.metrics import OTHER_ROUTE, Metrics
+from deciban.api.exchange import JSON_LINES, Reply, ServiceError
+from deciban.api.metrics import Metrics
 
 _PLAIN_ID = re.compile(r"[A-Za-z0-9._-]{1,64}")
 _METHODS = {"DELETE", "GET", "HEAD", "OPTIONS", "PATCH", "POST", "PUT"}
@@ -22,24 +23,30 @@ def new_id() -> str:
 
 
 class Visit:
-    def __init__(self, request: flask.Request, metrics: Metrics) -> None:
+    def __init__(self, environ: WSGIEnvironment, route: str, metrics: Metrics) -> None:
+        """`route` is a pattern, and the method is logged only if it is known: a client could write anything there."""
         self._began = time.perf_counter()
         self._metrics = metrics
-        given = request.environ.get("HTTP_X_REQUEST_ID", "")
-        self.id = given if _PLAIN_ID.fullmatch(given) else new_id()
-        # The route's pattern, and a method from a list: what the client wrote there could be anything.
-        self._route = request.url_rule.rule if request.url_rule else OTHER_ROUTE
+        given = environ.get("HTTP_X_REQUEST_ID", "")
+        self.id = given if given and _PLAIN_ID.fullmatch(given) else new_id()
+        self._route = route
+        method = environ["REQUEST_METHOD"]
         self._facts = {
             "request_id": self.id,
-            "client": request.remote_addr,
-            "method": request.method if request.method in _METHODS else "other",
-            "route": self._route,
-            "bytes": request.content_length,
+            "client": environ.get("REMOTE_ADDR"),
+            "method": method if method in _METHODS else "other",
+            "route": route,
+            "bytes": get_content_length(environ),
         }
         self._status = 500
         self._is_streaming = False
-        self.failure: ServiceError | None = None
+        self._failure: ServiceError | None = None
         metrics.began()
+
+    def failed(self, error: Exception) -> Reply:
+        """The problem document that tells the client of it."""
+        self._failure = error if isinstance(error, ServiceError) else dispatch.unexpected(error)
+        return self._failure.reply()
 
     def answered(self, status: int) -> None:
         self._status = status
@@ -59,9 +66,9 @@ class Visit:
             yield from pieces
             is_complete = True
         except Exception as error:
-            self.failure = error if isinstance(error, ServiceError) else dispatch.unexpected(error)
+            problem = self.failed(error)
             if media_type == JSON_LINES:  # a spreadsheet has had its last row from the pool
-                yield cast(bytes, self.failure.reply().body) + b"\n"
+                yield cast(bytes, problem.body) + b"\n"
             # The status has been sent. On this error the web server hangs up without ending the transfer.
             raise ConnectionResetError(errno.ECONNRESET, "the reply is cut short") from None
         finally:
@@ -71,7 +78,7 @@ class Visit:
 
     def _record(self, **facts: object) -> None:
         seconds = time.perf_counter() - self._began
-        failure = self.failure
+        failure = self._failure
         self._metrics.ended(self._route, self._status, seconds, failure.code if failure else None)
         level = "info"
         if failure:
@@ -81,4 +88,4 @@ class Visit:
             level = "error"
             facts["trace"] = failure.trace
         logs.write(level, "request", **self._facts, status=self._status, seconds=round(seconds, 6), **facts)
-        self.failure = None  # its traceback holds the request's body
+        self._failure = None  # its traceback holds the request's body
