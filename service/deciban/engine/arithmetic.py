@@ -1,12 +1,15 @@
 """The four kinds of number that a plan can be run in.
 
-The kernels are written once over six operations, and numba picks each operation's version from the
+The kernels are written once over a few operations, and numba picks each operation's version from the
 dtype of the arena, the array that holds every tensor of a run:
 
-- `zero(arena)` starts a sum, and `multiply_add(arena, total, i, j)` adds a product to it.
-- `store(arena, i, total)` and `put(arena, i, lane, value, is_log)` write a number. Both return a bit
-  for each lane whose number is too small or too large to be trusted.
-- `logarithm(arena, i, lane)` reads one, and `lanes(arena)` says how many there are to a cell.
+- `zero(arena)` starts a sum, and `multiply_add(arena, total, a, b)` adds a product to it.
+- `load(arena, i)` reads a cell, and `logarithm(arena, i, lane)` one of its numbers.
+- `store(arena, i, total)` writes a cell, and `put(arena, i, lane, value, is_log)` one of its numbers. Both return a
+  bit for each lane whose number is too small or too large to be trusted.
+- `load_shared`, `store_shared` and `put_shared` do the same for a cell that has one number for all lanes.
+- `lanes(arena)` says how many numbers there are to a cell, and `is_tiled(arena)` whether arithmetic is so quick that
+  reading each number less often pays.
 
 Doubles are safe while every stored number is zero or lies within 1e-150 and 1e150, because then no
 product of two can underflow. A lane that leaves that range is run again in `Wide`.
@@ -21,11 +24,15 @@ import numba
 import numpy as np
 from llvmlite import ir
 from numba import extending, types
+from numpy.typing import NDArray
 
 from deciban.engine.jit import inlined
 from deciban.engine.parts import define_part
 
+Arena = NDArray[Any]
+
 LANES = 8
+_EVERY_LANE = (1 << LANES) - 1  # as bits
 TINY, HUGE = 1e-150, 1e150
 UNIT, HALF_UNIT, LOG_UNIT = 2.0**400, 2.0**200, 400 * math.log(2)
 
@@ -45,9 +52,27 @@ def _linear(value: float, is_log: int) -> float:
 
 
 class _Single:
+    """With one lane, a shared cell is like any other."""
+
     @staticmethod
     def lanes(arena: Any) -> int:
         return 1
+
+    @staticmethod
+    def is_tiled(arena: Any) -> bool:
+        return False
+
+    @staticmethod
+    def load_shared(arena: Any, i: int) -> Any:
+        return load(arena, i)
+
+    @staticmethod
+    def store_shared(arena: Any, i: int, total: Any) -> Any:
+        return store(arena, i, total)
+
+    @staticmethod
+    def put_shared(arena: Any, i: int, value: float, is_log: int) -> Any:
+        return put(arena, i, 0, value, is_log)
 
 
 class Plain(_Single):
@@ -60,8 +85,16 @@ class Plain(_Single):
         return 0.0
 
     @staticmethod
-    def multiply_add(arena: Any, total: float, i: int, j: int) -> Any:
-        return total + arena[i].value * arena[j].value
+    def is_tiled(arena: Any) -> bool:
+        return True
+
+    @staticmethod
+    def load(arena: Any, i: int) -> Any:
+        return arena[i].value
+
+    @staticmethod
+    def multiply_add(arena: Any, total: float, a: float, b: float) -> float:
+        return total + a * b
 
     @staticmethod
     def store(arena: Any, i: int, total: float) -> int:
@@ -79,7 +112,11 @@ class Plain(_Single):
 
 
 class Lanes:
-    """Eight doubles, one per member of a batch, held in a vector register."""
+    """Eight doubles, one per member of a batch, held in a vector register.
+
+    The shared cells, which come first, are packed eight to one of these, so that tables take no more of the cache
+    than they would for one row.
+    """
 
     dtype = np.dtype([("lanes", "f8", LANES)])
 
@@ -92,8 +129,30 @@ class Lanes:
         return _vector_zero()
 
     @staticmethod
-    def multiply_add(arena: Any, total: Any, i: int, j: int) -> Any:
-        return _vector_multiply_add(arena, total, i, j)
+    def is_tiled(arena: Any) -> bool:
+        return True
+
+    @staticmethod
+    def load(arena: Any, i: int) -> Any:
+        return _vector_load(arena, i)
+
+    @staticmethod
+    def load_shared(arena: Any, i: int) -> Any:
+        return _vector_of(_doubles(arena)[i])
+
+    @staticmethod
+    def multiply_add(arena: Any, total: Any, a: Any, b: Any) -> Any:
+        return _vector_multiply_add(total, a, b)
+
+    @staticmethod
+    def store_shared(arena: Any, i: int, total: Any) -> Any:
+        return put_shared(arena, i, _first_lane(total), 0)
+
+    @staticmethod
+    def put_shared(arena: Any, i: int, value: float, is_log: int) -> int:
+        linear = _linear(value, is_log)
+        _doubles(arena)[i] = linear
+        return _EVERY_LANE if _unsafe(linear) else 0
 
     @staticmethod
     def store(arena: Any, i: int, total: Any) -> Any:
@@ -110,21 +169,28 @@ class Lanes:
         return math.log(arena[i].lanes[lane])
 
 
+_Pair = tuple[float, float]  # a mantissa and an exponent
+
+
 class Wide(_Single):
     """mantissa * UNIT ** exponent: a double's precision, and a range that findings cannot exhaust."""
 
     dtype = np.dtype([("mantissa", "f8"), ("exponent", "f8")])
 
     @staticmethod
-    def zero(arena: Any) -> tuple[float, float]:
+    def zero(arena: Any) -> _Pair:
         return 0.0, 0.0
 
     @staticmethod
-    def multiply_add(arena: Any, total: tuple[float, float], i: int, j: int) -> tuple[float, float]:
-        mantissa = arena[i].mantissa * arena[j].mantissa
+    def load(arena: Any, i: int) -> _Pair:
+        return arena[i].mantissa, arena[i].exponent
+
+    @staticmethod
+    def multiply_add(arena: Any, total: _Pair, a: _Pair, b: _Pair) -> _Pair:
+        mantissa = a[0] * b[0]
         if mantissa == 0:
             return total
-        mantissa, exponent = _centred(mantissa, arena[i].exponent + arena[j].exponent)
+        mantissa, exponent = _centred(mantissa, a[1] + b[1])
         lead = exponent - total[1]
         if total[0] == 0 or lead > 1:
             return mantissa, exponent
@@ -135,7 +201,7 @@ class Wide(_Single):
         return (total[0] + mantissa / UNIT, total[1]) if lead == -1 else total
 
     @staticmethod
-    def store(arena: Any, i: int, total: tuple[float, float]) -> int:
+    def store(arena: Any, i: int, total: _Pair) -> int:
         arena[i].mantissa, arena[i].exponent = total
         return 0
 
@@ -156,7 +222,7 @@ class Wide(_Single):
 
 
 @inlined
-def _centred(mantissa: float, exponent: float) -> tuple[float, float]:
+def _centred(mantissa: float, exponent: float) -> _Pair:
     if mantissa < 1 / HALF_UNIT:
         return mantissa * UNIT, exponent - 1
     if mantissa > HALF_UNIT:
@@ -174,8 +240,12 @@ class Best(_Single):
         return -math.inf
 
     @staticmethod
-    def multiply_add(arena: Any, total: float, i: int, j: int) -> Any:
-        return max(total, arena[i].log + arena[j].log)
+    def load(arena: Any, i: int) -> Any:
+        return arena[i].log
+
+    @staticmethod
+    def multiply_add(arena: Any, total: float, a: float, b: float) -> float:
+        return max(total, a + b)
 
     @staticmethod
     def store(arena: Any, i: int, total: float) -> int:
@@ -204,11 +274,14 @@ def _operation(name: str) -> Callable[..., Any]:
     return operation
 
 
-zero, multiply_add, store = map(_operation, ("zero", "multiply_add", "store"))
-put, logarithm, lanes = map(_operation, ("put", "logarithm", "lanes"))
+zero, multiply_add = map(_operation, ("zero", "multiply_add"))
+load, store, put = map(_operation, ("load", "store", "put"))
+load_shared, store_shared, put_shared = map(_operation, ("load_shared", "store_shared", "put_shared"))
+logarithm, lanes, is_tiled = map(_operation, ("logarithm", "lanes", "is_tiled"))
 
-# LLVM will not vectorise across an arena that aliases itself, so the three vector steps are spelt out.
+# LLVM will not vectorise across an arena that aliases itself, so the vector steps are spelt out.
 _VECTOR = ir.VectorType(ir.DoubleType(), LANES)
+_INDEX = ir.IntType(32)
 
 
 class _VectorType(types.Type):  # type: ignore[misc]
@@ -236,12 +309,47 @@ def _vector_zero(typing: Any) -> Any:
 
 
 @_intrinsic
-def _vector_multiply_add(typing: Any, arena: Any, total: Any, i: Any, j: Any) -> Any:
-    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        a, b = (builder.load(_address(context, builder, signature, values[0], at), align=8) for at in values[2:])
-        return builder.fadd(values[1], builder.fmul(a, b))
+def _doubles(typing: Any, arena: Any) -> Any:
+    """The arena, as a pointer to plain doubles."""
 
-    return _vector(arena, total, i, j), emit
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        data = context.make_array(signature.args[0])(context, builder, values[0]).data
+        return builder.bitcast(data, ir.DoubleType().as_pointer())
+
+    return types.CPointer(types.float64)(arena), emit
+
+
+@_intrinsic
+def _vector_of(typing: Any, value: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        first = builder.insert_element(_VECTOR(None), values[0], _INDEX(0))
+        return builder.shuffle_vector(first, first, ir.VectorType(_INDEX, LANES)([0] * LANES))
+
+    return _vector(value), emit
+
+
+@_intrinsic
+def _first_lane(typing: Any, vector: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.extract_element(values[0], _INDEX(0))
+
+    return types.float64(vector), emit
+
+
+@_intrinsic
+def _vector_load(typing: Any, arena: Any, i: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.load(_address(context, builder, signature, *values), align=8)
+
+    return _vector(arena, i), emit
+
+
+@_intrinsic
+def _vector_multiply_add(typing: Any, total: Any, a: Any, b: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.fadd(values[0], builder.fmul(values[1], values[2]))
+
+    return _vector(total, a, b), emit
 
 
 @_intrinsic

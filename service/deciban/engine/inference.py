@@ -8,25 +8,27 @@ from typing import NamedTuple
 import numpy as np
 
 from deciban.basics.arrays import Floats, Ints
-from deciban.engine.arithmetic import LANES, Best, Lanes, Plain, Wide
+from deciban.engine.arithmetic import LANES, Arena, Best, Lanes, Plain, Wide
 from deciban.engine.jit import kernel
 from deciban.engine.network import Network, table_size
 from deciban.engine.ordering import HOPELESS
 from deciban.engine.planning import Plan, make_plan
-from deciban.engine.propagation import Arena, run, trace_back
+from deciban.engine.propagation import run, trace_back
 from deciban.engine.pruning import MESSAGE, SLOPE
 
 # Rough prices in nanoseconds. They choose between routes to one answer, and never decide a refusal.
-CALL = 15_000  # of planning and running one row alone, however small
-STEP = 400  # of each step of its plan
-PRODUCT = 0.8  # of each multiplication
-LANES_PRODUCT = 1.0  # of one multiplication in a block of eight rows
+CALL = 20_000.0  # of planning and running one row alone, however small
+PLANNED_STEP = 500  # of planning each step, with no search
+STEP = 100  # of starting each step
 UNCACHED_BYTE = 0.15  # of each pass over a byte that the processor's cache cannot hold
+LANES_FACTOR = 1.8  # how much longer a block of eight rows takes than one row
+LONGEST_SEARCH = 8e7  # for a cheaper plan
 
+HOPE = 2  # how many times cheaper a search may be expected to make a plan
+SMALL_SHARE = 0.1  # of the price of a route: what may be spent on choosing it
 CACHE_BYTES = 16 << 20
 MOST_LANES_BYTES = 1 << 30  # rows that need more than this together are run apart
 MOST_SAMPLED = 8  # rows planned alone, to price them all
-LEAST_WORK_REPLANNED = 1e4  # multiplications: a cheaper plan is not worth a harder search
 
 _BYTES_PER_DOUBLE = 8
 _BYTES_PER_TERM = 24  # of a sum: its offset in each of a step's three tensors
@@ -82,6 +84,11 @@ class _Query(NamedTuple):
     values: Floats  # as `Overrides.values`
     wanted: Ints  # for each output, its kind times the number of variables, plus its variable
     out: Floats  # rows by columns, to be filled: the evidence, and then each output's states or cells
+
+    @property
+    def blocks(self) -> int:
+        """How many runs the rows take together."""
+        return math.ceil(len(self.out) / LANES)
 
     def row(self, row: int) -> "_Query":
         """The query of that row alone. It writes to the same `out`."""
@@ -148,8 +155,10 @@ def most_probable(
     Returns the log of the configuration's probability times its likelihood, and the states.
     """
     logs = _dense(log_likelihood.reshape(1, -1))
-    every_variable = np.arange(len(network.sizes))  # so that none is pruned
-    plan = make_plan(network, logs, every_variable, 1.0)
+    # With every input's gradient wanted, no variable is pruned and no product is overwritten.
+    variables = np.arange(len(network.sizes))
+    every_input = np.concatenate([variables, SLOPE * len(variables) + variables])
+    plan = make_plan(network, logs, _UNCHANGED, every_input, 1.0, LONGEST_SEARCH)
     _afford(plan, budget)
 
     # The forward pass finds the maximum, and leaves in the arena what is needed to trace the states that gave it.
@@ -186,20 +195,34 @@ def _columns(network: Network, wanted: Ints) -> tuple[int, int, int]:
 def _answer(network: Network, query: _Query, budget: Budget) -> Cost:
     """Run the rows together, eight at a time, or apart, each pruned to its own evidence."""
     rows = len(query.out)
-    plan = make_plan(network, query.log_likelihood, query.wanted, 1.0)
     if rows == 1:
-        return _run_alone(network, plan, query, budget)
-    blocks = math.ceil(rows / LANES)
-    price_together = _price_together(plan, blocks, budget)
-    if price_together > CALL * rows:  # otherwise the calls alone would cost more
-        price_apart = _price_apart(network, query)
-        is_worth_replanning = blocks > 1 and plan.work > LEAST_WORK_REPLANNED and price_together < 2 * price_apart
-        if is_worth_replanning:
-            plan = make_plan(network, query.log_likelihood, query.wanted, float(blocks))
-            price_together = _price_together(plan, blocks, budget)
-        if price_apart < price_together:
-            return max(_answer(network, query.row(row), budget) for row in range(rows))
+        return _run_alone(network, _plan(network, query, LONGEST_SEARCH), query, budget)
+    plan = _plan_together(network, query, budget)
+    if plan is None:
+        return max(_answer(network, query.row(row), budget) for row in range(rows))
     return _run_together(network, plan, query)
+
+
+def _plan(network: Network, query: _Query, patience: float) -> Plan:
+    runs = float(max(query.blocks, 1))
+    return make_plan(network, query.log_likelihood, query.changed, query.wanted, runs, patience)
+
+
+def _plan_together(network: Network, query: _Query, budget: Budget) -> Plan | None:
+    """One plan for all the rows, unless they would be quicker apart or do not fit the budget together."""
+    price_apart = CALL * len(query.out)  # at the least
+    plan = _plan(network, query, min(SMALL_SHARE * price_apart, LONGEST_SEARCH))
+    price = _price_together(plan, query.blocks)
+    if price > price_apart:
+        price_of_planning = CALL + PLANNED_STEP * len(plan.steps)
+        affordable_plans = SMALL_SHARE * price / price_of_planning
+        price_apart = _price_apart(network, query, samples=int(min(max(affordable_plans / 2, 2), MOST_SAMPLED)))
+        if affordable_plans > 0.5 and price <= HOPE * price_apart:
+            plan = _plan(network, query, LONGEST_SEARCH)
+            price = _price_together(plan, query.blocks)
+    memory = plan.cells * Lanes.dtype.itemsize
+    fits = plan.work <= min(budget.work, HOPELESS / 2) and memory <= min(budget.memory / 2, MOST_LANES_BYTES)
+    return plan if fits and price <= price_apart else None
 
 
 def _run_alone(network: Network, plan: Plan, query: _Query, budget: Budget) -> Cost:
@@ -219,26 +242,24 @@ def _run_together(network: Network, plan: Plan, query: _Query) -> Cost:
     return _cost(plan, Lanes.dtype.itemsize + Wide.dtype.itemsize)
 
 
-def _price_together(plan: Plan, blocks: int, budget: Budget) -> float:
-    """Nanoseconds to run so many blocks of rows on one plan. Infinite if that would not fit the budget."""
-    memory = plan.cells * Lanes.dtype.itemsize
-    if plan.work > min(budget.work, HOPELESS / 2) or memory > min(budget.memory / 2, MOST_LANES_BYTES):
-        return np.inf
-    price_of_arithmetic = blocks * plan.work * LANES_PRODUCT
+def _price_together(plan: Plan, blocks: int) -> float:
+    """Nanoseconds to run so many blocks of rows on one plan."""
+    memory = (plan.cells - plan.shared_cells) * Lanes.dtype.itemsize
     uncached_bytes = max(memory - CACHE_BYTES, 0)
     price_of_memory = uncached_bytes * UNCACHED_BYTE * (blocks + 1)
-    return price_of_arithmetic + price_of_memory
+    return blocks * (LANES_FACTOR * plan.price + STEP * len(plan.steps)) + price_of_memory
 
 
-def _price_apart(network: Network, query: _Query) -> float:
+def _price_apart(network: Network, query: _Query, samples: int) -> float:
     """Nanoseconds to run each row on a plan of its own, judged from quick plans for a few evenly spaced rows."""
     rows = len(query.out)
-    spacing = math.ceil(rows / MOST_SAMPLED)
-    prices = []
-    for row in range(0, rows, spacing):
-        plan = make_plan(network, query.row(row).log_likelihood, query.wanted, 0.0)
-        prices.append(CALL + STEP * len(plan.steps) + PRODUCT * plan.work)
-    return rows * sum(prices) / len(prices)
+    samples = min(samples, rows)
+    total = 0.0
+    for sample in range(samples):
+        row = (2 * sample + 1) * rows // (2 * samples)
+        plan = _plan(network, query.row(row), patience=0.0)
+        total += CALL + (PLANNED_STEP + STEP) * len(plan.steps) + plan.price
+    return rows * total / samples
 
 
 def _aligned_arena(cells: int) -> Arena:

@@ -17,6 +17,7 @@ from typing import Any, TypeVar, cast
 import numba
 import numpy as np
 
+from deciban.basics.arrays import Ints
 from deciban.engine.cache import KernelCache
 from deciban.engine.parts import define_part
 
@@ -101,3 +102,12 @@ def _names(code: CodeType) -> Iterator[str]:
     for constant in code.co_consts:
         if isinstance(constant, CodeType):  # a comprehension
             yield from _names(constant)
+
+
+@subroutine
+def zeros(count: int) -> Ints:
+    """In place of `np.zeros`, which takes longer to compile."""
+    integers = np.empty(count, np.int64)
+    for at in range(count):
+        integers[at] = 0
+    return integers

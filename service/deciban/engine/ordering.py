@@ -6,11 +6,15 @@ import numpy as np
 
 from deciban.basics.arrays import Floats, Ints
 from deciban.engine.heap import drop_least, push
-from deciban.engine.jit import inlined, subroutine
+from deciban.engine.jit import inlined, subroutine, zeros
 
 HOPELESS = 2.0**44  # a table this large ends the search: no machine could work through it
 MOST_NEIGHBOURS = 44  # each has two states or more, so any more make a hopeless table
+MODULUS = 2**31 - 1
 WEIGHTED_FILL, FILL, WEIGHT = 0, 1, 2
+
+EFFORT = 4.0  # roughly, the nanoseconds in a unit of the effort that a trial counts
+SEARCH_PER_WORK = 0.01  # nanoseconds of further trials for each multiplication that the best order so far needs
 
 # Columns of the per-variable state, and of the edge lists.
 HEAD, DEGREE, GONE = 0, 1, 2
@@ -18,12 +22,12 @@ TARGET, NEXT = 0, 1
 
 
 @subroutine
-def best_order(sizes: Ints, first: Ints, members: Ints, runs: float) -> tuple[Ints, float, Ints]:
+def best_order(sizes: Ints, first: Ints, members: Ints, runs: float, patience: float) -> tuple[Ints, float, Ints]:
     """Order the variables of the graph in which each run of `members` is a clique.
 
     Tries further rules and seeded perturbations for as long as that is cheap beside `runs`
-    propagations. Returns the order, its work and its largest clique. The order is unfinished when
-    the work is hopeless.
+    propagations, and for at most `patience` nanoseconds. Returns the order, its work and its largest
+    clique. The order is unfinished when the work is hopeless.
     """
     noise = np.empty(len(sizes))
     for variable in range(len(sizes)):
@@ -31,17 +35,23 @@ def best_order(sizes: Ints, first: Ints, members: Ints, runs: float) -> tuple[In
     order, work, widest, effort = _greedy_order(sizes, first, members, WEIGHTED_FILL, noise)
     spent, seed = effort, 1
     for trial in range(1, 200):
-        if spent + effort > min(work * runs / 20, 2e7):
+        if (spent + effort) * EFFORT > min(SEARCH_PER_WORK * work * runs, patience):
             break
         if trial > WEIGHT:
             for variable in range(len(sizes)):
-                seed = seed * 48271 % 2147483647
-                noise[variable] = 1 + seed / 2147483647
+                seed = next_random(seed)
+                noise[variable] = 1 + seed / MODULUS
         other = _greedy_order(sizes, first, members, trial % 3, noise)
         spent += other[3]
         if other[1] < work and (other[1] < HOPELESS or work < HOPELESS):
             order, work, widest, _ = other
     return order, work, widest
+
+
+@inlined
+def next_random(seed: int) -> int:
+    """Park and Miller's generator (1988), so that a query has the same plan everywhere."""
+    return seed * 48271 % MODULUS
 
 
 @subroutine
@@ -231,9 +241,7 @@ def _room(edges: Ints, slots: Ints, needed: int) -> tuple[Ints, Ints]:
     while size < 2 * needed:
         size *= 2
     more_edges = np.empty((size, 2), np.int64)
-    more_slots = np.empty(size, np.int64)
-    for slot in range(size):
-        more_slots[slot] = 0
+    more_slots = zeros(size)
     for edge in range(len(edges)):
         more_edges[edge, TARGET], more_edges[edge, NEXT] = edges[edge, TARGET], edges[edge, NEXT]
     for pair in slots:

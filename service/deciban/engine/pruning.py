@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from deciban.basics.arrays import Floats, Ints
-from deciban.engine.jit import inlined, subroutine
+from deciban.engine.jit import inlined, subroutine, zeros
 from deciban.engine.network import Network, family_size, relative
 
 BELIEF, MESSAGE, SLOPE = 0, 1, 2  # a wanted output is kind * variables + variable
@@ -19,9 +19,7 @@ def prune(network: Network, log_likelihood: Floats, wanted: Ints) -> Ints:
     """Mark with zero the inputs that matter, and fix each variable that every row puts in one state."""
     count = len(network.sizes)
     variables = np.empty((count, 4), np.int64)
-    marks = np.empty(log_likelihood.shape[1], np.int64)
-    for state in range(len(marks)):
-        marks[state] = 0
+    marks = zeros(log_likelihood.shape[1])
     for row in range(len(log_likelihood)):
         for state in range(log_likelihood.shape[1]):
             marks[state] |= _INFORMED if log_likelihood[row, state] != 0 else 0

@@ -11,8 +11,9 @@ from deciban.engine.arithmetic import LANES, Best, Lanes, Plain, Wide
 from deciban.engine.inference import most_probable, propagate
 from deciban.engine.jit import is_on_disk
 from deciban.engine.network import Network, rescale_rows, scatter
-from deciban.engine.planning import GRADIENT, ONE, Plan, make_plan
+from deciban.engine.planning import Plan, make_plan
 from deciban.engine.propagation import run
+from deciban.engine.tree import COLUMNS, ONE
 
 
 def warm_up() -> None:
@@ -44,16 +45,19 @@ def warm_up_runs() -> None:
     no_rows = np.zeros((0, 2), np.int64)
     no_values = np.zeros((0, 0))
     plan = Plan(
-        steps=no_rows,
-        tensors=np.zeros((1, GRADIENT + 1), np.int64),
+        steps=np.zeros((0, 3, 2), np.int64),
+        tensors=np.zeros((1, COLUMNS), np.int64),
         axes=no_rows,
+        strides=no_rows,
         variables=no_rows,
         widest=nothing,
         forward_steps=0,
-        total=ONE,
+        root=ONE,
+        shared_cells=0,
         cells=1,
         longest_sum=1,
         work=0.0,
+        price=0.0,
     )
     for kind in (Lanes, Plain, Wide, Best):
         run(np.empty(1, kind.dtype), _coin(), plan, no_values, no_rows, no_values, nothing, no_values)
@@ -63,7 +67,7 @@ def _warm_up_planning() -> None:
     network = _coin()
     rescale_rows(network, 0.0, 0)
     scatter(network.first_state, network.parents, network.parents, network.cells)
-    make_plan(network, np.zeros((1, 2)), np.zeros(1, np.int64), 1.0)
+    make_plan(network, np.zeros((1, 2)), np.zeros((0, 2), np.int64), np.zeros(1, np.int64), 1.0, 0.0)
 
 
 def _coin() -> Network:

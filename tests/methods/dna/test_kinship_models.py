@@ -7,6 +7,7 @@ from collections import Counter
 
 import pytest
 
+from deciban.basics.limits import Limits
 from deciban.methods.dna.kinship import routes
 from tests.methods.dna.test_kinship import ROLES, TABLE, mutation_chance
 from tests.methods.families import STEPWISE, dropped, illustrative_table, pedigree
@@ -259,5 +260,6 @@ def test_a_sum_that_would_outgrow_the_memory_under_theta_is_refused_before_it_st
     profiles = dropped(random.Random(1), family, table)
     inputs = {"genotypes": {child: profiles[child] for child in children}, "frequencies": table, "theta": 0.01}
     inputs |= {"mutation": STEPWISE, "linkage": [{"loci": PAIR, "recombination": 0.1}]}
+    monkeypatch.setattr("deciban.methods.dna.kinship.network_sum.limits", lambda: Limits(memory=100_000_000))
     monkeypatch.setattr(routes.PedigreeSum, "logs", lambda _: pytest.fail("The work was started."))
     assert codes(errors(lab_case("kinship", pedigree(family), pedigree(" ".join(children)), **inputs))) == ["too-large"]
