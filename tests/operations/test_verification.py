@@ -218,7 +218,9 @@ def test_on_the_command_line(tmp_path):
         )
 
     assert [run(DATA, filed()).exit_code, run(DATA + b"\n", filed()).exit_code] == [0, 1]
-    assert 'changed the case, with parameters "p=0.02"' in run(DATA, filed()).output
+    first, _, change = run(DATA, filed()).output.splitlines()[:3]
+    assert "only AS CHANGED" in first
+    assert '"p=0.02"' in change
     assert run(DATA + b"\n", filed(), "--ignore-hash").exit_code == 0
     changed = run(DATA.replace(b"1e-12", b"1e-11"), filed(), "--ignore-hash")
     assert changed.exit_code == 1

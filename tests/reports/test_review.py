@@ -33,7 +33,16 @@ def test_page_one_gives_the_other_ratio_and_says_that_it_points_the_other_way():
 
 def test_page_one_says_if_the_other_ratio_is_of_other_findings():
     case = witnesses((0.9, 0.1), (0.8, 0.2))
-    assert "of about 9. Its findings are not all the same." in compared(case, witnesses((0.9, 0.1))).text
+    second = case["findings"][1]["node"]
+    line = f"of about 9. The two do not have the same findings on “{second}”."
+    assert line in compared(case, witnesses((0.9, 0.1))).text
+
+
+def test_page_one_says_if_the_other_author_asked_another_question():
+    case = witnesses((0.9, 0.1))
+    other = case | {"questions": [{"id": "q", "proposition": {"h": "false"}}]}
+    first_section = compared(case, other).text.partition("A likelihood ratio compares")[0]
+    assert "may not be one that the other's author reported" in first_section
 
 
 def test_pairs_that_a_reader_should_check_are_listed():

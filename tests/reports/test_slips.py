@@ -9,6 +9,7 @@ from deciban.basics.diagnostics import CaseError
 from deciban.case.options import comma_separated
 from deciban.reports.sides import Side, chance_of
 from tests.analyses.brute import binary, case_of, parameter
+from tests.methods.reference import lab_case
 from tests.reports.test_page_one import box
 
 NODES = [binary("source", [], 0.001), binary("match", ["source"], 1, 1e-9), binary("reported", ["match"], 0.99, 0)]
@@ -129,3 +130,51 @@ def test_a_policy_allows_for_an_uncertain_prior_and_an_uncertain_utility(has_que
         del case["questions"]
     [situation] = deciban.evaluate(case)["decision"]["decisions"][0]["policy"]
     assert situation["expected_utilities"] == pytest.approx({"convict": -10 / 23.5, "acquit": -22.5 / 23.5}, rel=0.01)
+
+
+def test_page_one_names_the_very_cell_that_was_changed():
+    options = {"proposition": ["source=true"], "findings": ["match=true"]}
+    text = box(NETWORK, parameters=["P(match=false|source=false)=0.25"], **options)
+    assert "the chance that “match” is false if “source” is false, from 0.999999999 to 0.25." in text
+
+
+def test_an_option_may_leave_out_a_finding_that_a_scenario_leaves_out_too():
+    nodes = [binary("h", [], 0.5), binary("a", ["h"], 0.9, 0.1), binary("b", ["h"], 0.8, 0.2)]
+    case = case_of(nodes, ["a", "b"], scenarios=[{"id": "defence", "without": ["b"]}], analyses={"scenarios": {}})
+    for findings, lr in (([], 9), (["b=false"], 9 * 0.2 / 0.8)):
+        [answer] = deciban.evaluate(case, without=["b"], findings=findings)["questions"]
+        assert answer["lr"] == pytest.approx(lr)
+        assert answer["scenarios"]["answers"][0]["lr"] == pytest.approx(9)
+
+
+@pytest.mark.parametrize(
+    ("chance", "is_named"),
+    [
+        ("x / 100", True),
+        ("if(x < 10, 0.5, x / 100)", True),
+        ("if(x < uniform(0, 100), 0.9, 0.1)", True),
+        ("if(x < 10, 0.9, 0.1)", False),
+        ("if(2 * 5 <= x, 0.9, 0.1)", False),
+    ],
+)
+def test_page_one_says_where_an_interval_stands_for_its_middle(chance, is_named):
+    cut = {"id": "x", "parents": ["h"], "intervals": [0, 10, 100], "table": [[0.5, 0.5], [0.1, 0.9]]}
+    seen = {"id": "seen", "parents": ["x"], "expression": f"bernoulli({chance})"}
+    text = box(case_of([binary("h", [], 0.5), cut, seen], ["seen"]))
+    assert ("cuts “x” into intervals" in text) is is_named
+
+
+def test_routine_warnings_cannot_push_a_grave_one_off_page_one():
+    """The man is untyped at one locus, another has no table, a table does not sum to 1, and one locus excludes him."""
+    table = {"6": 0.2, "7": 0.3, "8": 0.1, "9": 0.4}
+    frequencies = {"TH01": table, "TPOX": table, "FGA": table | {"9": 0.38}, "CSF1PO": table}
+    child = {locus: ["6", "7"] for locus in [*frequencies, "D5S818"]} | {"FGA": ["6", "10"]}
+    man = child | {"TH01": ["8", "9"]}
+    del man["TPOX"]
+    people = {"genotypes": {"A": man, "C": child}, "roles": {"alleged": "A", "child": "C"}}
+    case = lab_case("kinship", "father", "unrelated", frequencies=frequencies, minimum_frequency=0.01, **people)
+    case["findings"][0]["inputs"]["mutation"] = {"model": "equal", "rate": 0.002}
+    warnings = [each for each in deciban.evaluate(case)["diagnostics"] if each["severity"] == "warning"]
+    [grave] = [each for each in warnings if each["code"] == "inconsistent-loci"]
+    assert warnings.index(grave) >= 3
+    assert grave["message"] in box(case)

@@ -60,13 +60,18 @@ def changed_cells(subject: Subject, node: Node) -> list[str]:
     return lines
 
 
-def _cell_in_words(subject: Subject, node: Node, cell: ChangedCell) -> str:
+def row_conditions(subject: Subject, node: Node, row: int) -> list[str]:
+    """The state of each parent in one row of the node's table."""
     conditions: list[str] = []
-    row = cell.row
     for name in reversed(node.parents):  # the last parent changes fastest
         parent = subject.nodes[name]
         row, position = divmod(row, len(parent.states))
         conditions.insert(0, f"{quoted(label(parent))} is {state_label(parent, parent.states[position])}")
+    return conditions
+
+
+def _cell_in_words(subject: Subject, node: Node, cell: ChangedCell) -> str:
+    conditions = row_conditions(subject, node, cell.row)
     opening = f"If {joined(conditions)}, the" if conditions else "The"
     outcome = quoted(state_label(node, node.states[cell.column]))
     reason = ", so that the chances still add up to 1" if cell.is_rescaled else ""

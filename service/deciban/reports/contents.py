@@ -35,6 +35,7 @@ from deciban.reports.sections.dna_basis import dna_basis
 from deciban.reports.sections.explanation import explanation
 from deciban.reports.sections.kinship import hypotheses_in_full, inconsistencies, probability
 from deciban.reports.sections.meaning import meaning
+from deciban.reports.sections.midpoints import resting_on_midpoints
 from deciban.reports.sections.network import network
 from deciban.reports.sections.other_analyses import other_analysis
 from deciban.reports.sections.particulars import dates, front, items, signing
@@ -87,6 +88,7 @@ BOX_LINES: tuple[BoxLines, ...] = (
     third_account,
     resting_on_a_zero,
     resting_on_priors,
+    resting_on_midpoints,
     search_lines,
     other_ratio,
     dna_basis,

@@ -65,6 +65,9 @@ class UncheckedCase:
         if revision.left_out or revision.added_findings:
             findings = [_written_finding(added.finding) for added in revision.added_findings]
             document["findings"] = [*self._kept_findings(revision), *findings]
+            if isinstance(document.get("scenarios"), list):
+                gone = revision.left_out - set(finding_names(document["findings"]))
+                document["scenarios"] = [_not_leaving_out(scenario, gone) for scenario in document["scenarios"]]
         if revision.values:
             document["parameters"] = [_with_value(parameter, revision.values) for parameter in document["parameters"]]
         if "nodes" in document and (revision.changed_cells or revision.added_questions):
@@ -174,3 +177,11 @@ def _with_cells(table: Sequence[list[float]], cells: Sequence[ChangedCell]) -> l
     for cell in cells:
         rows[cell.row][cell.column] = cell.value
     return rows
+
+
+def _not_leaving_out(scenario: object, gone: set[str]) -> object:
+    """A scenario cannot leave out a finding that an option has left out already, and need not."""
+    if not isinstance(scenario, dict) or not isinstance(scenario.get("without"), list):
+        return scenario
+    remaining = [name for name in scenario["without"] if not isinstance(name, str) or name not in gone]
+    return scenario | {"without": remaining}

@@ -39,14 +39,19 @@ def command(case: str, result: str, ignore_hash: bool, attach: tuple[str, ...], 
 
 
 def _in_words(verdict: Json) -> Iterator[str]:
-    yield f"The result {'follows' if verdict['follows'] else 'does NOT follow'} from the case."
+    changes = {option: values for option, values in verdict["additions"].items() if option != "analyses"}
+    if not verdict["follows"]:
+        yield "The result does NOT follow from the case."
+    elif changes:
+        yield "The result follows from the case only AS CHANGED by the options below."
+    else:
+        yield "The result follows from the case."
     if verdict["hash_matches"]:
         yield "The hash matches: this is the file that was evaluated."
     else:
         yield "The hash does NOT match: the case or one of its files was changed, or saved again."
-    for option, values in verdict["additions"].items():
-        if option != "analyses":
-            yield f"The request changed the case, with {option} {listed(values, 50)}."
+    for option, values in changes.items():
+        yield f"The request changed the case, with the option {shown(option)}: {listed(values, 50)}."
     if not verdict["software"]["same"]:
         filed = verdict["software"]["filed"] or {}
         current = verdict["software"]["current"]

@@ -16,7 +16,8 @@ from deciban.reports.withholding import with_ancestors
 from deciban.reports.wording import label
 
 MOST_WARNINGS = 30
-MOST_IN_THE_BOX = 3  # of the warnings from files
+MOST_GRAVE = 10  # in the box, which must still fit on a page
+MOST_IN_THE_BOX = 3  # of the warnings from files, unless more are grave
 
 # Messages are written for a case's author. These say the same to a reader.
 _REWORDED = {
@@ -51,7 +52,21 @@ _DOUBTS = {
     "outlying-value",
     "prior-dependent",
 }
-_DOUBTS_OF_THE_CASE = {"cross-check-disagrees", "repeated-finding"}
+_DOUBTS_OF_THE_CASE = {"cross-check-disagrees", "repeated-finding", "other-question", "doubtful-match"}
+# These say that the data may not fit the model at all. No number of routine warnings pushes one off page one.
+_GRAVE = {
+    "contributor-not-seen",
+    "doubtful-fit",
+    "faint-contributor",
+    "incomplete-profile",
+    "inconsistent-loci",
+    "mixture-misfit",
+    "relative-fits-better",
+    "reversed-scores",
+    "shared-data",
+    "too-few-contributors",
+    "unstated-relationship",
+}
 _OF_FILES = READING | {"unused-file", "shared-data"}
 # A laboratory's report quotes a message with figures only if it is about a method's own data, or is one of these.
 # So a new warning can leak no prior.
@@ -70,11 +85,11 @@ def from_the_files(subject: Subject) -> Iterator[str]:
     """Lines for the box on page one."""
     if subject.audience is Audience.REVIEW and any(_is_repair(diagnostic) for diagnostic in subject.result.diagnostics):
         yield "Reading the files gave warnings, which the next section lists."
-    texts = _of_the_files(subject)
-    for text in texts[:MOST_IN_THE_BOX]:
+    in_the_box, others = _of_the_files(subject)
+    for text in in_the_box:
         yield f"A warning about the data: {text}"
-    if len(texts) > MOST_IN_THE_BOX:
-        yield f"The data gave {counted(len(texts) - MOST_IN_THE_BOX, 'more warning')}, under Cautions."
+    if others:
+        yield f"The data gave {counted(len(others), 'more warning')}, under Cautions."
 
 
 def doubts_of_the_figure(subject: Subject, issue: Issue) -> list[str]:
@@ -91,10 +106,15 @@ def _is_doubt(diagnostic: Diagnostic, pointer: str) -> bool:
     return code in _DOUBTS_OF_THE_CASE or (code in _DOUBTS and diagnostic["pointer"] == pointer)
 
 
-def _of_the_files(subject: Subject) -> list[str]:
-    """A review lists the repairs in a section of its own."""
-    diagnostics = filter(_is_from_a_file, subject.result.diagnostics)
-    return _texts(subject, filterfalse(_is_repair, diagnostics) if subject.audience is Audience.REVIEW else diagnostics)
+def _of_the_files(subject: Subject) -> tuple[list[str], list[str]]:
+    """Those for the box, with the grave ones first, and the others. A review lists the repairs in its own section."""
+    diagnostics = list(filter(_is_from_a_file, subject.result.diagnostics))
+    if subject.audience is Audience.REVIEW:
+        diagnostics = list(filterfalse(_is_repair, diagnostics))
+    grave = [diagnostic for diagnostic in diagnostics if diagnostic["code"] in _GRAVE]
+    texts = _texts(subject, grave + diagnostics)
+    shown_count = max(MOST_IN_THE_BOX, min(len(_texts(subject, grave)), MOST_GRAVE))
+    return texts[:shown_count], texts[shown_count:]
 
 
 def _is_repair(diagnostic: Diagnostic) -> bool:
@@ -116,7 +136,7 @@ def _texts(subject: Subject, diagnostics: Iterable[Diagnostic]) -> list[str]:
 def _warnings(subject: Subject) -> list[str]:
     said_elsewhere = _SAID_ELSEWHERE | READING if subject.audience is Audience.REVIEW else _SAID_ELSEWHERE
     diagnostics = subject.result.diagnostics
-    in_the_box = _of_the_files(subject)[:MOST_IN_THE_BOX]
+    in_the_box, _ = _of_the_files(subject)
     for issue in subject.issues if subject.weighed else ():
         in_the_box += doubts_of_the_figure(subject, issue)
     in_tables = {subject.question_of(issue).pointer for issue in subject.issues if subject.is_one_of_accounts(issue)}

@@ -8,13 +8,14 @@ from deciban.case.parameters import Parameter
 from deciban.case.provenance import ChangedCell, ChangedParameter
 from deciban.methods.dna.working import DnaWorking
 from deciban.methods.files.nomenclature import is_sex_marker, locus_key
-from deciban.reports.changed_figures import differs
+from deciban.reports.changed_figures import differs, row_conditions
 from deciban.reports.numbers import given
 from deciban.reports.subject import Subject
 from deciban.reports.text import inline, joined, quoted
-from deciban.reports.wording import label
+from deciban.reports.wording import label, state_label
 
 MOST_NAMED = 4
+MOST_CELLS = 2  # that are named in one table
 _ADJUSTED = "Adjusted in the workbench"  # starts the source of a figure that a slider has moved
 
 
@@ -72,11 +73,18 @@ def _tables(subject: Subject) -> Iterator[str]:
         cells = [cell for cell in node.changed_cells if differs(cell) and not cell.is_rescaled]
         if not cells or node.id in subject.withheld:
             continue
-        if len(cells) == 1:
-            [cell] = cells
-            yield f"a chance in the table of {quoted(label(node))} from {given(cell.was)} to {given(cell.value)}"
+        if len(cells) <= MOST_CELLS:
+            yield from (_cell(subject, node, cell) for cell in cells)
         else:
             yield f"{len(cells):,} chances in the table of {quoted(label(node))}"
+
+
+def _cell(subject: Subject, node: Node, cell: ChangedCell) -> str:
+    """Named in full, so that whoever changed another cell than they meant to can see it."""
+    outcome = f"{quoted(label(node))} is {state_label(node, node.states[cell.column])}"
+    conditions = row_conditions(subject, node, cell.row)
+    condition = f" if {joined(conditions)}" if conditions else ""
+    return f"the chance that {outcome}{condition}, from {given(cell.was)} to {given(cell.value)}"
 
 
 def _adjusted(subject: Subject) -> Iterator[str]:

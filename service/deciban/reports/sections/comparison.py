@@ -17,10 +17,12 @@ from deciban.reports.issue import Issue
 from deciban.reports.numbers import posterior, ratio, uncertain_chance
 from deciban.reports.sides import favoured
 from deciban.reports.subject import Subject
-from deciban.reports.text import quoted
+from deciban.reports.text import joined, quoted
+from deciban.reports.wording import label
 
 MOST_DIFFERENCES = 20
 MOST_STEPS = 12
+MOST_NAMED = 4
 _NONE = "\N{EN DASH}"
 
 
@@ -37,8 +39,10 @@ def other_ratio(subject: Subject, issue: Issue) -> Iterator[str]:
     about = "about " if math.isfinite(theirs) and theirs else ""
     opposite = f", which favours the {favoured(theirs)[0]}" if _are_opposite(issue.log10_lr, theirs) else ""
     line = f"{other} gives a likelihood ratio of {about}{ratio(theirs).replace('infinite', 'infinity')}{opposite}."
-    if any(each.kind is Kind.FINDING and each.effect != 0 for each in comparison.differences):
-        line += " Its findings are not all the same."
+    disputed = [each.node for each in comparison.differences if each.kind is Kind.FINDING and each.effect != 0]
+    if disputed:
+        labels = (label(subject.nodes[name]) if name in subject.nodes else name for name in disputed)
+        line += f" The two do not have the same findings on {joined(map(quoted, labels), most=MOST_NAMED)}."
     yield line
 
 
