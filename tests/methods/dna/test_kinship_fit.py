@@ -224,7 +224,19 @@ def test_a_woman_with_a_y_is_refused_until_confirmed_or_left_out(name, relations
     [({"AMEL": ["X", "X"]}, True), ({"AMEL": ["X", "Y"]}, False), ({"AMEL": ["X"], "DYS391": ["10"]}, False)],
 )
 def test_a_man_without_a_y_gets_a_warning(markers, warns):
-    assert ("sex-mismatch" in warnings(evaluate(sexed("A", markers)))) == warns
+    assert ("sex-mismatch" in warnings(evaluate(sexed("A", markers, "uncle")))) == warns
+
+
+def test_a_father_without_a_y_is_refused_until_confirmed_since_his_sample_may_be_the_mothers():
+    assert codes(errors(sexed("A", {"AMEL": ["X"]}))) == ["sex-mismatch"]
+    assert "sex-mismatch" in warnings(evaluate(sexed("A", {"AMEL": ["X"]}, confirmed=["sex"])))
+
+
+def test_a_swapped_mother_and_child_are_named_as_such():
+    case = case_of(TRUE_FAMILIES["trio"])
+    inputs_of(case)["roles"] = {"alleged": "A", "child": "M", "mother": "C"}
+    [error] = errors(case)
+    assert '"M" and "C" were swapped' in error["message"]
 
 
 @pytest.mark.parametrize("question", ["trio", "both grandparents"])

@@ -124,12 +124,24 @@ def test_workbooks_give_the_same_answer():
     assert not result["diagnostics"]
 
 
-def test_one_workbook_may_hold_both_and_its_other_sheets_are_named():
-    book = workbook(Notes=[["Typed twice"]], Table=TABLE, People=PEOPLE)
+@pytest.mark.parametrize("people", [PEOPLE, [["Sample Name", "TH01", "TH01"], [1001, 6, 9.3]]])
+@pytest.mark.parametrize("table", [TABLE, [["Locus", 6, 7, 9.3], ["TH01", 0.2, 0.3, 0.5]]])
+def test_one_workbook_may_hold_both_and_its_other_sheets_are_named(people, table):
+    book = workbook(Notes=[["Typed twice"]], Table=table, People=people)
     result = evaluate(match(), files={"export": book, "table": book})
     assert result["questions"][0]["lr"] == pytest.approx(LR)
-    assert codes(result["diagnostics"]) == ["unread-data"] * 2
+    assert codes(result["diagnostics"]) == ["passed-over"] * 2
     assert all('"Notes"' in diagnostic["message"] for diagnostic in result["diagnostics"])
+
+
+def test_a_sheet_that_speaks_of_dna_but_is_not_understood_is_warned_of():
+    files = {"export": workbook(Run=PEOPLE, Rerun=[["TH01 of 1001 is 6 and 7"]]), "table": workbook(Table=TABLE)}
+    assert codes(evaluate(match(), files=files)["diagnostics"]) == ["unread-data"]
+
+
+def test_whole_percentages_are_not_taken_for_counts_when_one_locus_rounds_badly():
+    with pytest.raises(FileError, match="counts or percentages"):
+        read_frequencies(b"Allele,TH01,TPOX,CSF1PO\n6,20,30,30\n7,30,30,30\n8,50,41,35\n", None)
 
 
 def test_a_sheet_may_be_a_population():

@@ -4,15 +4,23 @@ import math
 import re
 from collections.abc import Collection, Sequence
 
-from deciban.basics.diagnostics import shown
+from deciban.basics.diagnostics import listed, shown
 from deciban.methods.dna import frequency_sets
 from deciban.methods.dna.inputs import DnaInputs
 from deciban.methods.dna.panel import Marker
+from deciban.methods.dna.profiles import TypedSample
 from deciban.methods.dna.working import RaisedFrequency
 from deciban.methods.files import data_sets
 from deciban.methods.files.data_sets import Holds, Reader
 from deciban.methods.files.frequencies import Frequencies, Locus, Table, read_frequencies
-from deciban.methods.files.nomenclature import DELETION, DELETION_WORDS, is_repeat_number, why_no_repeat_number
+from deciban.methods.files.nomenclature import (
+    DELETION,
+    DELETION_WORDS,
+    by_length,
+    is_repeat_number,
+    repeats_and_bases,
+    why_no_repeat_number,
+)
 from deciban.methods.finding import LabFinding
 
 PATH = ("inputs", "frequencies")
@@ -21,6 +29,12 @@ _FEWEST_COPIES = 5  # the 5 of 5/2N: a rarer allele is taken to have been counte
 _ROUNDED_SUM = 0.005  # how far from 1 rounding to three decimals can take a sum
 _TIGHT_SUM = 0.002  # how near to 1 a correction must bring it
 _LARGEST_MINIMUM = 0.05  # 5/2N for 50 people
+_MOST_REPEATS = 60  # more than any allele of a common locus has
+# The table does not fit if it lacks this number and share of one person's alleles, or of everyone's at one locus.
+_MANY_UNLISTED = 6
+_SHARE_UNLISTED = 0.25
+_SEVERAL_UNLISTED = 3
+_SHARE_AT_A_LOCUS = 0.75
 _LARGEST_SUM = 1.25  # a table that lists the minimum frequency for each rare allele sums to more than 1
 
 
@@ -108,12 +122,44 @@ def _check_unlisted(finding: LabFinding, locus: Locus, allele: str, minimum: flo
         advice = why_no_repeat_number(allele)
     elif allele == DELETION and not DELETION_WORDS.isdisjoint(locus.frequencies):
         advice = "If it is the deletion, spell it as the table does. If it is no result, leave it blank."
+    elif _is_far_beyond(allele, locus):
+        advice = "It is far longer than any that the table has. Check that its decimal point was not lost."
     elif not minimum:
         advice = "Add it, or state minimum_frequency, or state database_size N for a minimum of 5/2N."
     else:
         return
     problem = f"Allele {shown(allele)} of {shown(locus.name)} has no frequency in the table."
     finding.error("unknown-allele", PATH, f"{problem} {advice}")
+
+
+def _is_far_beyond(allele: str, locus: Locus) -> bool:
+    """As 93 is, typed for 9.3. No population's rare alleles are three times as long as its common ones."""
+    repeats = [length[0] for length in map(repeats_and_bases, locus.frequencies) if length]
+    own = repeats_and_bases(allele)
+    return bool(own and repeats and own[0] > max(_MOST_REPEATS, 3 * max(repeats)))
+
+
+def check_people_are_listed(finding: LabFinding, people: Sequence[TypedSample], markers: Sequence[Marker]) -> None:
+    """Refuse a table that lacks so many of the people's alleles that its rows or headings must be out of place.
+
+    Each would get the minimum frequency, so the slip would pass for overwhelming evidence. Only a locus that sums
+    to 1, without an allele "other", claims to list every common allele.
+    """
+    whole = [marker for marker in markers if marker.total > 1 - LOOSE_SUM and "OTHER" not in marker.table]
+    advice = "Check that its rows and headings are in place, and that it suits these people. If so, add those alleles."
+    for person in people:
+        alleles = [(marker, allele) for marker in whole for allele in set(person.alleles.get(marker.key, ()))]
+        unlisted = sum(allele not in marker.table for marker, allele in alleles)
+        if unlisted >= _MANY_UNLISTED and unlisted > _SHARE_UNLISTED * len(alleles):
+            problem = f"The table lacks {unlisted:,} of the {len(alleles):,} alleles of {shown(person.name)}."
+            finding.error("bad-frequencies", PATH, f"{problem} {advice}")
+            return
+    for marker in whole:
+        carried = {allele for person in people for allele in person.alleles.get(marker.key, ())}
+        lacking = sorted(carried - marker.table.keys(), key=by_length)
+        if len(lacking) >= _SEVERAL_UNLISTED and len(lacking) >= _SHARE_AT_A_LOCUS * len(carried):
+            problem = f"At {shown(marker.name)}, the table lacks most of the people's alleles: {listed(lacking)}."
+            finding.error("bad-frequencies", PATH, f"{problem} {advice}")
 
 
 def check_sums(finding: LabFinding, table: Table, markers: Sequence[Marker]) -> None:

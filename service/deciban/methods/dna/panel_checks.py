@@ -15,6 +15,8 @@ def check(panel: Panel, table: Table) -> None:
     irregular = [person for person in panel.people if not _is_fully_typed(person, keys)]
     irregular = [person for person in irregular if person.alleles or person.name not in panel.finding.open_places]
     allele_frequencies.check_sums(panel.finding, table, panel.markers)
+    if panel.raised:
+        allele_frequencies.check_people_are_listed(panel.finding, panel.people, panel.markers)
     for person in irregular:
         _check_allele_counts(panel, person)
     _check_spellings(panel)

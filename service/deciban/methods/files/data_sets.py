@@ -1,7 +1,6 @@
 """Find the data that an input names: in the case, in a file that came with it, or in the laboratory's folder."""
 
 import hashlib
-import re
 from collections.abc import Callable, Collection, Hashable, Iterator
 from contextlib import contextmanager
 from enum import StrEnum
@@ -19,15 +18,12 @@ from deciban.case.attachments import laboratory_files, serves_profiles
 from deciban.case.document import Json
 from deciban.methods.files import unused
 from deciban.methods.files.frequencies import PopulationError
-from deciban.methods.files.nomenclature import is_known_locus, locus_key
+from deciban.methods.files.nomenclature import speaks_of_dna
 from deciban.methods.finding import LabFinding, Path
 from deciban.methods.inputs import SampleReference
 from deciban.methods.working import DataUse, Origin
 
 Content = TypeVar("Content")
-
-_WORD = re.compile(r"[A-Z][A-Z\d]{2,}(?: [A-E]\b)?")  # with the letter of a locus such as PENTA D
-_DNA_WORD = re.compile(r"ALLEL|GENOTYP|(LOCUS|LOCI|MARKER)$|RS\d{4}|MH\d\d[A-Z]")
 
 
 class Holds(StrEnum):
@@ -197,20 +193,15 @@ def _without_profiles(finding: LabFinding, path: Path, name: str, wanted: Holds,
     text = b""
     try:
         text = as_utf_8(data)
-        if wanted is not Holds.FREQUENCIES and not is_json(text) and _speaks_of_dna(text):
+        if wanted is not Holds.FREQUENCIES and not is_json(text) and speaks_of_dna(text):
             raise _not_found(finding, path, name)
         yield
     except PopulationError:
         raise  # it has proved to be a table of frequencies
     except FileError:
-        if not text or wanted is Holds.FREQUENCIES or _speaks_of_dna(text):
+        if not text or wanted is Holds.FREQUENCIES or speaks_of_dna(text):
             raise _not_found(finding, path, name) from None
         raise
-
-
-def _speaks_of_dna(text: bytes) -> bool:
-    words = set(_WORD.findall(text.decode().upper()))
-    return b'"profiles"' in text or any(_DNA_WORD.match(word) or is_known_locus(locus_key(word)) for word in words)
 
 
 def _not_found(finding: LabFinding, path: Path, name: str) -> CaseError:

@@ -30,6 +30,7 @@ from deciban.methods.files.nomenclature import (
     is_sex_marker,
     locus_key,
 )
+from deciban.methods.files.profiles import read_calls
 from deciban.methods.files.sheets import from_any_sheet
 from deciban.methods.files.unused import Code, Kind, Part, Unused, gathered
 
@@ -40,7 +41,7 @@ _STATISTIC = re.compile(
     r"H(O|E|OBS|EXP|ET|OM|WE|WEP)|[OE]H|(OBSERVED|EXPECTED)?(HET|HOM)[A-Z]*ZYGO[A-Z]+|PD|DP|PE|PIC|R?MP|PM|T?PI|MAF|PVALUE"
     r"|PHWE|POWEROF[A-Z]+|MATCH(ING)?PROBABILITY|(TYPICAL)?PATERNITYINDEX"
 )
-_ROUNDED_PERCENTAGES = range(97, 104)  # what whole percentages may sum to
+_ROUNDED_PERCENTAGES = range(97, 104)  # what whole percentages sum to at most loci
 _NEARLY_ALL_TYPED = 0.02  # by this share, failed typings make the totals of loci differ
 _ODD_TOTAL = 0.1
 
@@ -100,7 +101,7 @@ def _in_form(locus: str, written: dict[str, float]) -> dict[str, float]:
 def read_frequencies(data: bytes, population: str | None) -> Frequencies:
     """`population` picks one, if the file has several. In a workbook, each sheet with a table may be one."""
     sheet, reading, others = from_any_sheet(
-        data, partial(read_entries, population=population), partial(picked_population, population)
+        data, partial(read_entries, population=population), partial(picked_population, population), read_calls
     )
     names = dict.fromkeys(entry.locus for entry in reading.entries)
     sex_markers = [name for name in names if is_sex_marker(locus_key(name))]
@@ -227,8 +228,8 @@ def _divide_counts(loci: dict[str, _Written], is_headed_count: bool) -> list[Unu
 def _refuse_doubtful_counts(loci: dict[str, _Written], sums: dict[str, int]) -> None:
     """For whole numbers that nothing in the file calls counts."""
     advice = "If they are counts, add a row N with the number of alleles counted."
-    if all(total in _ROUNDED_PERCENTAGES for total in sums.values()):
-        problem = "Each locus sums to about 100, so these could be counts or percentages."
+    if 2 * sum(total in _ROUNDED_PERCENTAGES for total in sums.values()) > len(sums):
+        problem = "The loci sum to about 100, so these could be counts or percentages."
         raise FileError("bad-frequencies", f"{problem} {advice} If not, write the sign %.")
     has_repeats = any(is_repeat_number(allele) for locus in loci.values() for allele in locus.values)
     if has_repeats and all(len(locus.values) <= 2 for locus in loci.values()):

@@ -27,6 +27,8 @@ _NEARLY_TENTHS = re.compile(r"\d{1,4}[.,]\d(?:0{4}|9{4})\d+", re.ASCII)
 _MANGLED = re.compile(r"\d+[./-][^\W\d]{3,}.*|[^\W\d]{3,}[./-]\d+|\d+[./-]\d+[./-].*|\d{5}|.*E[-+]\d+|#.*")
 # 7b, 12*, 14(2), CE12_TCTA[12] and [TCTA]12
 _SEQUENCE_VARIANT = re.compile(r"(CE)?\d+(\.\d)?([A-Z'*]{1,2}|[_(\[].*)|.*[ACGT]{4}.*")
+_WORD = re.compile(r"[A-Z][A-Z\d]{2,}(?: [A-E]\b)?")  # with the letter of a locus such as PENTA D
+_DNA_WORD = re.compile(r"ALLEL|GENOTYP|(LOCUS|LOCI|MARKER)$|RS\d{4}|MH\d\d[A-Z]")
 _DIGITS = re.compile(r"\d+")
 _SEPARATORS = re.compile(r"[\W_]+")
 
@@ -53,6 +55,11 @@ def is_sex_marker(key: str) -> bool:
 
 def is_known_locus(key: str) -> bool:
     return bool(_AUTOSOMAL.fullmatch(key)) or is_sex_marker(key)
+
+
+def speaks_of_dna(text: bytes) -> bool:
+    words = set(_WORD.findall(text.decode().upper()))
+    return b'"profiles"' in text or any(_DNA_WORD.match(word) or is_known_locus(locus_key(word)) for word in words)
 
 
 def is_one_slip_apart(first: str, second: str) -> bool:

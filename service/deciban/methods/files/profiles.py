@@ -6,6 +6,7 @@ from deciban.basics.delimited import FileError, Sheet, read_sheet
 from deciban.basics.diagnostics import listed, shown
 from deciban.methods.files.calls import Samples, samples_of
 from deciban.methods.files.codis import read_codis
+from deciban.methods.files.frequency_layouts import read_entries
 from deciban.methods.files.layouts import column_per_sample, headings, row_per_locus, row_per_sample
 from deciban.methods.files.long_form import Reading
 from deciban.methods.files.nomenclature import is_repeat_number, locus_key
@@ -19,11 +20,15 @@ _LAYOUTS = (
 
 
 def read_profiles(data: bytes) -> Samples:
-    _, reading, other_sheets = from_any_sheet(data, _read_text, _refuse_several_sheets)
+    _, reading, other_sheets = from_any_sheet(data, read_calls, _refuse_several_sheets, _read_frequencies)
     return samples_of(reading._replace(unused=reading.unused + other_sheets))
 
 
-def _read_text(text: bytes) -> Reading:
+def _read_frequencies(text: bytes) -> object:
+    return read_entries(text, population=None)
+
+
+def read_calls(text: bytes) -> Reading:
     return read_codis(text) if text.lstrip().startswith(b"<") else _read_table(text)
 
 

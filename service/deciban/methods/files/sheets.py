@@ -11,6 +11,7 @@ from deciban.basics.delimited import FileError, Row, Sheet, as_utf_8, first_row,
 from deciban.basics.diagnostics import listed, shown
 from deciban.basics.grids import Grid, RaggedRows
 from deciban.basics.limits import limits, past
+from deciban.methods.files.nomenclature import speaks_of_dna
 from deciban.methods.files.unused import Kind, Part
 
 Content = TypeVar("Content")
@@ -21,11 +22,15 @@ class NoTableError(FileError):
 
 
 def from_any_sheet(
-    data: bytes, read: Callable[[bytes], Content], choose: Callable[[list[str]], str]
+    data: bytes,
+    read: Callable[[bytes], Content],
+    choose: Callable[[list[str]], str],
+    read_other: Callable[[bytes], object],
 ) -> tuple[str, Content, list[Part]]:
     """What `read` makes of a text, or of a workbook's sheet: the sheet's name, its content, and the other sheets.
 
-    `choose` is asked which to take if several hold such a table, even a faulty one.
+    `choose` is asked which to take if several hold such a table, even a faulty one. `read_other` reads the other kind
+    of table that a workbook of DNA data may hold.
     """
     if not is_workbook(data):
         return "", read(as_utf_8(data)), []
@@ -43,8 +48,20 @@ def from_any_sheet(
         if len(sheets) > 1:
             content.message = f"In the sheet {shown(chosen)}: {content.message}"
         raise content
-    # Another table is one that the user did not pick. Any other sheet might be one that was not understood.
-    return chosen, content, [Part(Kind.SHEET, name, name in tables) for name in sheets if name != chosen]
+    others = [name for name in sheets if name != chosen]
+    harmless = [name for name in others if name in tables or not _may_hide_data(sheets[name], read_other)]
+    return chosen, content, [Part(Kind.SHEET, name, name in harmless) for name in others]
+
+
+def _may_hide_data(text: bytes, read_other: Callable[[bytes], object]) -> bool:
+    """Whether a sheet speaks of DNA, yet is no table of the other kind."""
+    try:
+        read_other(text)
+    except NoTableError:
+        return speaks_of_dna(text)
+    except FileError:  # its faults are told if it is used
+        return False
+    return False
 
 
 def sheet_of(data: bytes, is_header: Callable[[list[str]], bool], expected: str) -> Sheet:

@@ -11,6 +11,7 @@ from deciban.basics.records import ABSENT
 from deciban.methods.dna.coancestry import BELOW_ONE
 from deciban.methods.dna.kinship import drop_out, linkage, mutation, routes, search, simulation
 from deciban.methods.dna.kinship.by_locus import read_by_locus
+from deciban.methods.dna.kinship.family import Family
 from deciban.methods.dna.kinship.fit import Fit
 from deciban.methods.dna.kinship.inputs import KinshipInputs, MutationModel
 from deciban.methods.dna.kinship.interpolation import interpolated
@@ -31,6 +32,9 @@ from deciban.methods.working import Working, ratios
 _MUTATION = "An allele may mutate in every transmission of a pedigree, from untyped founders too, as in forrel."
 _NO_MUTATION = "No allele mutates."
 _SILENT = "silent_allele_frequency"
+# As means over a profile. These are several times those of the worst common locus.
+_HIGHEST_MUTATION_RATE = 0.03
+_HIGHEST_SILENT_FREQUENCY = 0.08
 
 
 def assess(finding: LabFinding) -> Assessment:
@@ -53,6 +57,8 @@ def assess(finding: LabFinding) -> Assessment:
     locus_names = {marker.key: marker.name for marker in panel.markers}
     linkage.check_stated_loci(finding, inputs, locus_names, [locus.key for locus in panel.left_out])
     pairs = linkage.pairs_among(kinship.pairs, locus_names)
+    if inputs.linkage is None and len(locus_names) > linkage.MOST_UNLINKED and kinship.may_feel_linkage():
+        linkage.check_dense_panel(finding, len(locus_names))
     likelihood = PedigreeLikelihood(kinship, panel, pairs)
     affordable = likelihood.affordable_pairs() if inputs.linkage is None and pairs else pairs
     too_costly = [pair for pair in pairs if pair not in affordable]
@@ -71,6 +77,7 @@ def assess(finding: LabFinding) -> Assessment:
         panel.report_exclusions(logs, "mutation")
         check_left_out_loci(kinship, panel, by_state)
         fit.warn_of_inconsistencies()
+        _warn_of_percentages(finding, fit.family)
         if inputs.linkage is None and (pairs or too_costly) and kinship.may_feel_linkage():
             linkage.remark_on_default(finding, pairs, too_costly, locus_names)
         if finding.is_brief:
@@ -117,6 +124,19 @@ def _name_unused_figures(kinship: Kinship, keys: Collection[str]) -> None:
     for path, names in unused.items():
         if names:
             kinship.finding.note("passed-over", path, f"The answer does not use the loci {listed(names)}.")
+
+
+def _warn_of_percentages(finding: LabFinding, family: Family) -> None:
+    """Published rates are often percentages. Typed as proportions, they would explain away an exclusion."""
+    settings = [
+        ("mutation", "mutation rate", family.mutation_rate, _HIGHEST_MUTATION_RATE),
+        (_SILENT, "frequency of silent alleles", family.silent_frequency, _HIGHEST_SILENT_FREQUENCY),
+    ]
+    for field, words, mean, highest in settings:
+        if mean > highest and len(family.loci) >= FULL_PROFILE:
+            problem = f"The {words} averages {mean:.3g}, or {100 * mean:.3g}%, which is far more than is usual."
+            advice = f"That can hide an exclusion. If {mean:.3g}% is meant, write {mean / 100:.3g}."
+            finding.warning("unusual-setting", ("inputs", field), f"{problem} {advice}")
 
 
 def _refuse_exclusion_by_default(panel: Panel, logs: Floats) -> None:

@@ -173,6 +173,8 @@ class Fit:
         if self.has_roles:
             names = listed(rival.names, last="or")
             advice = f"Check the samples and roles, and weigh the relationship {names} too if it could be true."
+        if parent := neighbourhood.swapped_parent(rival):
+            advice = f"It would look so if {listed([neighbourhood.child, parent])} were swapped. {advice}"
         is_clear = favoured.log10_fit - stated[-1].log10_fit > CLEAR_LEAD
         # Beside an exclusion, it is no news that a distant relative cannot be told from a stranger.
         least_lead = 0.0 if favoured.names == ("unrelated",) else -ABOUT_AS_WELL

@@ -13,6 +13,9 @@ from deciban.methods.files.nomenclature import is_known_locus, locus_key
 from deciban.methods.finding import LabFinding
 
 _PATH = ("inputs", "linkage")
+# The autosomes span some 3,500 centimorgans. So many loci are 70 apart on average, and the second number under 20.
+MOST_UNLINKED = 50
+_MOST_WITH_A_WARNING = 200
 # Centimorgans, averaged over the sexes. docs/kinship.md gives their sources.
 _DISTANCES = {
     ("D5S2500", "D5S2800"): 0.0001,
@@ -85,6 +88,16 @@ def check_stated_loci(finding: LabFinding, inputs: DnaInputs, used: Collection[s
             message = f"The answer does not use {listed(absent)}, so this pair has no effect."
             finding.warning("unused-setting", (*_PATH, index), message)
     finding.raise_errors()
+
+
+def check_dense_panel(finding: LabFinding, loci: int) -> None:
+    """For more than `MOST_UNLINKED` loci, where the finding states no linkage and the pedigrees would feel it."""
+    problem = f"Among {loci:,} loci, many lie close together, but only the known pairs would be weighed as linked."
+    effect = "For these relatives that can overstate the ratio."
+    advice = 'Keep loci that lie far apart, or state the linked pairs, or state "linkage": "none" to go on regardless.'
+    if loci > _MOST_WITH_A_WARNING:
+        raise finding.refusal("linkage-left-out", ("inputs",), f"{problem} {effect} {advice}")
+    finding.warning("linkage-left-out", ("inputs",), f"{problem} {effect} {advice}")
 
 
 def remark_on_default(

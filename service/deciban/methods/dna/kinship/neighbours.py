@@ -74,7 +74,15 @@ def _in_words(names: tuple[str, ...]) -> str:
 class Neighbourhood:
     alleged: str
     child: str
+    parents: dict[str, str]  # the child's typed and undisputed ones, by role
     neighbours: list[Neighbour]  # the best fit first
+
+    def swapped_parent(self, neighbour: Neighbour) -> str | None:
+        """If a parent and the child are swapped, the child's other parent looks like a grandparent on that side."""
+        for role, side in zip(_ROLES, _SIDES, strict=True):
+            if f"{side}_grandfather" in neighbour.names and role in self.parents:
+                return self.parents[role]
+        return None
 
     def working(self) -> RelationshipScreen:
         fits = [
@@ -120,7 +128,8 @@ def neighbourhood(
             if states or not names[0].endswith("cousin"):  # a cousin fits nearly as well as any stranger
                 neighbours.append(Neighbour(names, fit_by_name[names[0]], states))
         neighbours.sort(key=lambda neighbour: -round(neighbour.log10_fit, 9))
-        return Neighbourhood(family.names[person], family.names[child], neighbours)
+        parent_names = {role: family.names[parent] for role, parent in parents.items()}
+        return Neighbourhood(family.names[person], family.names[child], parent_names, neighbours)
     return None
 
 

@@ -17,13 +17,16 @@ _MAY_SHOW_Y = (AMELOGENIN, "DYS", "DYF", "Y", "SRY")  # how the keys of such mar
 def check_sexes(
     finding: LabFinding, inputs: KinshipInputs, hypotheses: list[Hypothesis], people: Mapping[str, TypedSample]
 ) -> None:
-    """Refuse a woman with a Y. Only warn of a man without one, since a deletion can hide it.
+    """Refuse a woman with a Y, and a typed child's father without one, whose sample may well be the mother's.
 
+    Any other man without a Y gets a warning, since a deletion or drop-out can hide it.
     Those who are declared identical have one sex.
     """
     excluded = inputs.excluded_keys()
     y_markers = {name: _y_markers(person, excluded) for name, person in people.items()}
     groups = {name: group for group in inputs.identical for name in group}
+    parents = [hypothesis.pedigree.get(child) for hypothesis in hypotheses for child in people]
+    fathers = {pair[Sex.MALE] for pair in parents if pair}
     for name, person in people.items():
         group = groups.get(name, [name])
         sexes = {}  # for each that a pedigree gives the person, the member who has it
@@ -42,7 +45,10 @@ def check_sexes(
             with_y = [twin for twin in group if y_markers.get(twin)]
             if Sex.MALE in sexes:
                 problem = f"{_as_placed(name, sexes[Sex.MALE])} is male in a pedigree, but shows no Y at amelogenin."
-                finding.warning("sex-mismatch", person.path, f"{problem} {advice}")
+                if sexes[Sex.MALE] in fathers and not with_y:
+                    finding.misfit("sex-mismatch", person.path, problem, advice, Check.SEX)
+                else:
+                    finding.warning("sex-mismatch", person.path, f"{problem} {advice}")
             elif with_y:
                 problem = f"{shown(name)} is declared identical to {listed(with_y)}, but lacks the Y at amelogenin."
                 finding.warning("sex-mismatch", person.path, f"{problem} {advice}")
