@@ -130,3 +130,21 @@ def test_a_rows_warnings_do_not_depend_on_earlier_rows(second, expected):
     for rows in ([both], [*earlier, both]):
         *_, line = deciban.evaluate_batch(case, rows)
         assert [diagnostic["code"] for diagnostic in line.get("diagnostics", [])] == expected
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_line_is_the_same_whatever_findings_were_remembered(seed):
+    rng = random.Random(seed)
+    nodes = [{"id": "h"}, *({"id": name, "parents": ["h"], "table": [[0.7, 0.3], [0.2, 0.8]]} for name in "abc")]
+    case = {"schema_version": "1.0", "nodes": nodes, "questions": [{"id": "q", "proposition": {"h": "true"}}]}
+    case["analyses"] = {"weights": {}}  # which shows the findings' names and their order
+    observations = [{"state": "true"}, {"state": "maybe"}, {"states": ["true"]}, {"lr": "10"}, {"lr": 10}, {"lr": 3}]
+    names = [{}, {}, {}, {"id": "a"}, {"id": "a (2)"}, {"id": "b:lr"}]
+
+    def finding():
+        return {"node": rng.choice("abc"), **rng.choice(observations), **rng.choice(names)}
+
+    rows = [{"id": at, "findings": [finding() for _ in range(rng.randint(1, 3))]} for at in range(60)]
+    for row, line in zip(rows, deciban.evaluate_batch(case, rows), strict=True):
+        (alone,) = deciban.evaluate_batch(case, [row])
+        assert json.dumps(line).replace(f"/rows/{row['id']}/", "/rows/0/") == json.dumps(alone)

@@ -10,7 +10,7 @@ from deciban.case import shape
 from deciban.case.changes.kinds import AddFinding
 from deciban.case.checking import report
 from deciban.case.document import Json
-from deciban.case.findings import read_findings
+from deciban.case.findings import LabData, read_findings
 from deciban.case.provenance import Author, AuthorKind
 from deciban.model import Model
 from deciban.model.parts import Evidence
@@ -47,6 +47,7 @@ class RowReader:
         self._most_remembered = _MOST_REMEMBERED + model.state_count  # room for every state, however wide the sheet
         self._names_by_ratios: dict[Hashable, str] = {}
         self._may_repeat = False  # whether two remembered findings could repeat each other, which is rare
+        self.has_read_laboratory_data = False
 
     def read(self, position: int, row: Any) -> ReadRow:
         """`row` is whatever the caller sent. Its faults are in the diagnostics of the model that comes back."""
@@ -64,7 +65,27 @@ class RowReader:
             return ReadRow(_id_of_faulty(row), self._model.given([], diagnostics), {})
         if not row.get("findings"):
             return ReadRow(row["id"], self._model.given(self._model.findings, self._diagnostics(position)), row)
-        return ReadRow(row["id"], self._changed_by(position, row), row)
+        model = self._partly_recalled(position, row) or self._changed_by(position, row)
+        return ReadRow(row["id"], model, row)
+
+    def _partly_recalled(self, position: int, row: Json) -> Model | None:
+        """Read only the findings that no earlier row had. None if a message is due, since its place is in the whole."""
+        findings = row["findings"]
+        try:
+            recalled = [self._remembered.get(tuple(finding.items())) for finding in findings]
+        except TypeError:  # a finding holds a list or an object
+            return None
+        unread = [finding for finding, evidence in zip(findings, recalled, strict=True) if evidence is None]
+        if len(unread) == len(findings):
+            return None
+        of_unread = self._changed_by(position, row | {"findings": unread})
+        if of_unread.diagnostics.recorded:
+            return None
+        newly_read = iter(of_unread.findings[len(self._model.findings) :])
+        added = [evidence or next(newly_read) for evidence in recalled]
+        if not _has_distinct_ids(added) or _has_repeat(added):
+            return None
+        return self._model.given(self._model.findings + added, of_unread.diagnostics)
 
     def _changed_by(self, position: int, row: Json) -> Model:
         """`row` has passed its schema."""
@@ -72,6 +93,7 @@ class RowReader:
         diagnostics = self._diagnostics(position)
         author = Author(AuthorKind.ROW, str(row["id"]))
         findings = read_findings(row["findings"], model.case.expressions, self._taken_ids)
+        self.has_read_laboratory_data |= any(isinstance(finding.observation, LabData) for finding in findings)
         variant = Variant(model, [AddFinding(finding, author) for finding in findings], diagnostics)
         try:
             all_evidence = variant.evidence()
@@ -102,7 +124,7 @@ class RowReader:
         if self._may_repeat and _has_repeat(added):
             return None  # it is read afresh, and so gets its warning
         is_well_formed = len(row) == 2 and type(findings) is list and _is_plain_id(row_id)
-        if is_well_formed and len({evidence.id for evidence in added}) == len(added):
+        if is_well_formed and _has_distinct_ids(added):
             return ReadRow(row_id, self._model.given(self._model.findings + added, self._diagnostics(position)), row)
         return None
 
@@ -123,7 +145,13 @@ class RowReader:
         return Diagnostics([relocate])
 
 
+def _has_distinct_ids(all_evidence: list[Evidence]) -> bool:
+    return len({evidence.id for evidence in all_evidence}) == len(all_evidence)
+
+
 def _has_repeat(all_evidence: list[Evidence]) -> bool:
+    if len({evidence.variable.id for evidence in all_evidence}) == len(all_evidence):  # no node has two findings
+        return False
     all_ratios = [ratios for ratios in map(repeatable_ratios, all_evidence) if ratios]
     return len(set(all_ratios)) < len(all_ratios)
 

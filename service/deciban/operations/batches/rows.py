@@ -10,6 +10,7 @@ from deciban.basics.collector import collector_paused
 from deciban.basics.diagnostics import CaseError, Diagnostic, Diagnostics
 from deciban.case.document import Json
 from deciban.inference.result import Conclusions
+from deciban.inference.uncertain_numbers import has_uncertain_numbers
 from deciban.model import Model
 from deciban.operations.accounting import account_for
 from deciban.operations.answering import analysed, answers_by_row, conclusions_by_row
@@ -53,6 +54,8 @@ class RowAnswerer:
         self._with_workings = with_workings
         self._reader = RowReader(self.model, has_families=families is not None)
         self._requests = requested(self.model.case.analyses)
+        is_integrated = has_uncertain_numbers(self.model) or self.model.traits.states_error
+        self._has_slow_rows = families is not None or is_integrated
         self._filer = None
         if filing:
             from deciban.operations.batches.filing import Filer  # it loads the laboratory methods
@@ -62,8 +65,7 @@ class RowAnswerer:
     def lines(self, rows: Iterable[object]) -> Iterator[Json]:
         """A line for each row, in order. A row is a mapping, its JSON as bytes, or a `Decoded` with its faults."""
         numbered_rows = enumerate(rows)
-        at_once = min(self.model.most_rows, _MOST_FAMILIES) if self._families else self.model.most_rows
-        while answered := self._answered(islice(numbered_rows, at_once)):
+        while answered := self._answered(numbered_rows):
             for row, answers in answered:
                 line = self._line(row, answers)
                 yield _filed(self._filer, row.written, line) if self._filer else line
@@ -91,12 +93,27 @@ class RowAnswerer:
         return [warning for warning in diagnostics.recorded if warning not in submission.diagnostics.recorded]
 
     @collector_paused()
-    def _answered(self, numbered_rows: Iterable[tuple[int, object]]) -> list[tuple[ReadRow, Conclusions | None]]:
-        """Each row with its answers, or with None if it is refused."""
-        rows = [self._read(position, row) for position, row in numbered_rows]
+    def _answered(self, numbered_rows: Iterator[tuple[int, object]]) -> list[tuple[ReadRow, Conclusions | None]]:
+        """Each row of the next block with its answers, or with None if it is refused."""
+        rows = self._next_block(numbered_rows)
         sound = [row.model for row in rows if not row.model.diagnostics.errors]
         by_model = dict(zip(sound, answers_by_row(sound, self._requests), strict=True)) if sound else {}
         return [(row, by_model.get(row.model)) for row in rows]
+
+    def _next_block(self, numbered_rows: Iterator[tuple[int, object]]) -> list[ReadRow]:
+        """The rows to answer together. Slow ones come in blocks of 1, 2, 4 and so on, so that the first lines go early.
+
+        No clock decides it, so the same batch always has the same blocks.
+        """
+        at_once = min(self.model.most_rows, _MOST_FAMILIES) if self._families else self.model.most_rows
+        rows: list[ReadRow] = []
+        for position, row in islice(numbered_rows, at_once):
+            earlier_rows = position - len(rows)
+            rows.append(self._read(position, row))
+            is_slow = self._has_slow_rows or self._reader.has_read_laboratory_data
+            if is_slow and len(rows) > earlier_rows:
+                break
+        return rows
 
     def _line(self, row: ReadRow, answers: Conclusions | None) -> Json:
         """Analyses can be slow, so those of a row wait until the line before it has been given."""
