@@ -81,6 +81,24 @@ def test_a_marginal_is_read_from_the_points(monkeypatch):
     assert marginals["excess"]["masses"] == [[0, pytest.approx(truth.cdf(0), abs=0.005)]]
 
 
+def test_rates_with_an_unknown_shape_are_drawn_from_their_exact_posteriors(monkeypatch):
+    monkeypatch.setattr("deciban.integration.summaries.HOPELESS_POINTS", 0)
+    numbers = {"m": "uniform(1, 9)", "rate": "gamma(m, 2)", "share": "beta(m, 2)"}
+    numbers |= {"events": "poisson(3 * rate)", "hits": "binomial(10, share)"}
+    case = case_of(numbers, {"events": 7, "hits": 3}, analyses={"marginals": {"nodes": ["rate", "share"]}})
+    marginals = deciban.evaluate(case)["marginals"]
+
+    shapes = np.linspace(1, 9, 4001)[1::2]
+    weights = stats.nbinom.pmf(7, shapes, 1 / 7) * stats.betabinom.pmf(3, 10, shapes, 2)
+    truths = {"rate": stats.gamma(shapes + 7, scale=1 / 3.5), "share": stats.beta(shapes + 3, 2 + 7)}
+    for name, truth in truths.items():
+        marginal = marginals[name]
+        assert marginal["sampled"] == {"seed": 1}
+        for level, value in marginal["quantiles"].items():
+            below = np.average(truth.cdf(value), weights=weights)
+            assert abs(below - float(level)) <= marginal["numerical_error"] < 0.02
+
+
 def test_a_result_repeats_and_its_report_names_the_seed():
     case = case_of({**SHARED, "y": f"normal({TOTAL} + h, 0.5)"}, {"y": 0.8})
     assert deciban.evaluate(case) == deciban.evaluate(case)

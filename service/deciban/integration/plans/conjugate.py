@@ -32,6 +32,10 @@ class ConjugatePosterior(NamedTuple):
     a: Term
     b: Term
 
+    def draw(self, x: Symbol) -> Op:
+        """The factor that gives x this distribution. A gamma draw is written with its scale."""
+        return Op(self.family, (x, self.a, self.b if self.family == "beta" else call("/", 1.0, self.b)))
+
 
 def conjugate_posterior(factors: Sequence[Op], x: Symbol) -> ConjugatePosterior | None:
     """The distribution of x that the factors are proportional to, if its prior is conjugate to all the others."""

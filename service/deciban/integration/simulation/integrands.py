@@ -178,17 +178,23 @@ def _closed_forms(
 
     rest = [factor for factor in factors if not factor.symbols & linear]
     sampled = latent - linear
+    noted = symbols_in(factor for factor in factors if factor.function == "noted")
     for x in sorted(sampled - domains.finite(sampled), reverse=True):
-        members = [factor for factor in rest if x in factor.symbols]
+        members = [factor for factor in rest if x in factor.symbols and factor.function != "noted"]
         is_needed = any(x in plan.symbols for plan in plans)
         if is_needed or any(drawn(factor) in sampled - {x} for factor in members):
             continue
-        plan: Plan | None = as_mass(members, x, domains, effort)
-        if plan is None and (posterior := conjugate_posterior(members, x)):
-            plan = Conjugate(members, x, posterior, guess_at(x, members, {x}), effort)
-        if plan is not None:
-            plans.append(plan)
-            rest = [factor for factor in rest if x not in factor.symbols]
+        is_noted = x in noted
+        if not is_noted and (mass := as_mass(members, x, domains, effort)):
+            plans.append(mass)
+        elif posterior := conjugate_posterior(members, x):
+            plans.append(Conjugate(members, x, posterior, guess_at(x, members, {x}), effort))
+        else:
+            continue
+        rest = [factor for factor in rest if factor not in members]
+        if is_noted and posterior:  # its values are wanted, and those from its exact posterior need no weights
+            rest.append(posterior.draw(x))
+        else:
             sampled.remove(x)
     return plans, rest, sampled
 
