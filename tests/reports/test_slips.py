@@ -178,3 +178,25 @@ def test_routine_warnings_cannot_push_a_grave_one_off_page_one():
     [grave] = [each for each in warnings if each["code"] == "inconsistent-loci"]
     assert warnings.index(grave) >= 3
     assert grave["message"] in box(case)
+
+
+def test_a_range_that_nothing_uses_is_not_taken_for_a_test_that_was_passed():
+    nodes = [binary("h", [], 0.5), binary("e", ["h"], 0.9, 0.001)]
+    line = 'Nothing in the model uses "error"'
+    assert line in box(case_of(nodes, ["e"], [parameter("error", 0.001, 0.0001, 0.01)]))
+    nodes[1] = binary("e", ["h"], 0.9, "error")
+    assert line not in box(case_of(nodes, ["e"], [parameter("error", 0.001, 0.0001, 0.01)]))
+
+
+@pytest.mark.parametrize("has_prior", [True, False])
+def test_page_one_names_evidence_that_was_made_background(has_prior):
+    """The match is worth 900, the alibi 1 / 9,000, and the weather nothing."""
+    suspect = binary("h", ["motive"], 0.5, 0.001) if has_prior else {"id": "h"}
+    nodes = [suspect, binary("motive", [], 0.1), binary("match", ["h"], 0.9, 0.001)]
+    nodes += [binary("alibi", ["h"], 0.0001, 0.9), binary("weather", ["h"], 0.5, 0.5)]
+
+    def with_background(*names):
+        return case_of(nodes, ["match", *({"node": name, "state": "true", "background": True} for name in names)])
+
+    assert "does not weigh “alibi: true”, which" in box(with_background("alibi", "motive"))
+    assert "does not weigh" not in box(with_background("weather", "motive"))

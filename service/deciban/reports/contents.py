@@ -26,6 +26,7 @@ from deciban.reports.numbering import numbered
 from deciban.reports.numbers import ratio
 from deciban.reports.sections.account import account
 from deciban.reports.sections.accounts import third_account
+from deciban.reports.sections.background import unweighed_evidence
 from deciban.reports.sections.cautions import cautions, doubts_of_the_figure, perhaps_exchanged, resting_on_priors
 from deciban.reports.sections.circumstances import circumstances, findings
 from deciban.reports.sections.comparison import comparison, other_ratio
@@ -89,6 +90,7 @@ BOX_LINES: tuple[BoxLines, ...] = (
     resting_on_a_zero,
     resting_on_priors,
     resting_on_midpoints,
+    unweighed_evidence,
     search_lines,
     other_ratio,
     dna_basis,

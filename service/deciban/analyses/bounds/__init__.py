@@ -16,7 +16,7 @@ from deciban.analyses.bounds.search import SEED, Goal, goals_at
 from deciban.analyses.bounds.space import Space
 from deciban.basics.arrays import Floats
 from deciban.basics.audience import Audience
-from deciban.basics.diagnostics import shown
+from deciban.basics.diagnostics import listed, shown
 from deciban.basics.figures import log10_figure, log10_or_null, probability_of_odds
 from deciban.basics.records import ABSENT, Absent, Figure, IfSearched, Log10, Probability, Record
 from deciban.case.cell_names import cell_id
@@ -144,6 +144,9 @@ def _ranges(model: Model, options: BoundsOptions) -> Ranges:
             problem = f"There is no parameter {shown(name)} with a range."
             model.diagnostics.unknown("unknown-parameter", pointer, problem, name, ranges)
     model.diagnostics.raise_errors()
+    if unused := [name for name in names if name not in model.scope.parameters.used]:
+        message = f"Nothing in the model uses {listed(unused)}, so the range given there tests nothing."
+        model.diagnostics.warning("unused-parameter", "/parameters", message)
     return {name: ranges[name] for name in names}
 
 

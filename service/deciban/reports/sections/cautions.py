@@ -52,7 +52,13 @@ _DOUBTS = {
     "outlying-value",
     "prior-dependent",
 }
-_DOUBTS_OF_THE_CASE = {"cross-check-disagrees", "repeated-finding", "other-question", "doubtful-match"}
+_DOUBTS_OF_THE_CASE = {
+    "cross-check-disagrees",
+    "repeated-finding",
+    "other-question",
+    "doubtful-match",
+    "unused-parameter",
+}
 # These say that the data may not fit the model at all. No number of routine warnings pushes one off page one.
 _GRAVE = {
     "contributor-not-seen",

@@ -115,7 +115,8 @@ def _spans_one(low: Log10 | None, high: Log10 | None) -> bool:
 def _bounds(subject: Subject, bounds: Bounds) -> Paragraph:
     low, high = bounds.log10_lr
     if ratio(low) == ratio(high):
-        text = f"Wherever the numbers are set within their ranges, the likelihood ratio stays at {ratio(low)}."
+        figure = ratio(low).replace("infinite", "infinity")
+        text = f"Wherever the numbers are set within their ranges, the likelihood ratio stays at {figure}."
     else:
         text = (
             f"With every range set in favour of the alternative, the likelihood ratio is {ratio(low)}. "
