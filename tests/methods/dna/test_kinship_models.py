@@ -8,7 +8,7 @@ from collections import Counter
 import pytest
 
 from deciban.basics.limits import Limits
-from deciban.methods.dna.kinship import routes
+from deciban.methods.dna.kinship import routes, sibship_sum
 from tests.methods.dna.test_kinship import ROLES, TABLE, mutation_chance
 from tests.methods.families import STEPWISE, dropped, illustrative_table, pedigree
 from tests.methods.reference import lab_case
@@ -106,6 +106,7 @@ def test_both_ways_of_summing_agree_with_dealing_chromosomes(seed, monkeypatch):
     inputs |= {"linkage": [{"loci": PAIR, "recombination": recombination}], "silent_allele_frequency": silent}
     for most_choices in (routes.MOST_CHOICES, -1):  # the second leaves only the engine
         monkeypatch.setattr(routes, "MOST_CHOICES", most_choices)
+        monkeypatch.setattr(sibship_sum, "sibship_of", lambda _: None)
         working = working_of(members, members, genotypes, table, **inputs)
         assert 10 ** working["log10_likelihoods"][0] == pytest.approx(expected, rel=1e-10, abs=0)
 
@@ -128,6 +129,59 @@ def test_the_two_ways_agree_on_larger_families(seed, monkeypatch):
     by_lineages = evaluate(case)["workings"]["lab"]["log10_likelihoods"]
     monkeypatch.setattr(routes, "MOST_CHOICES", -1)
     assert evaluate(case)["workings"]["lab"]["log10_likelihoods"] == pytest.approx(by_lineages, abs=1e-10)
+
+
+def by_sibship_alone(monkeypatch):
+    monkeypatch.setattr(routes, "MOST_CHOICES", -1)
+    monkeypatch.setattr(sibship_sum, "FEWEST_CHILDREN", 0)
+    monkeypatch.setattr(routes.PedigreeSum, "_consider_engine", lambda *_: pytest.fail("Another sum was tried."))
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_the_sum_over_a_couple_agrees_with_dealing_chromosomes(seed, monkeypatch):
+    pick = random.Random(seed)
+    members = pedigree("F M A=F+M B=F+M")
+    table = {"9": 0.3, "10": 0.7}
+    names = ["A", "B", *pick.sample("FM", seed % 3)]
+    genotypes = {name: "/".join(pick.choices(["9 9", "9 10", "10 10"], k=2)) for name in names}
+    inputs = {"theta": 0.15 * (seed % 2), "mutation": {"model": "equal", "rate_male": 0.1, "rate_female": 0.03}}
+    inputs["drop_out"] = {pick.choice(names): 0.3}
+    expected = by_chromosomes(members, genotypes, table, recombination=0.1, silent=0, **inputs)
+    by_sibship_alone(monkeypatch)
+    working = working_of(members, members, genotypes, table, linkage=[{"loci": PAIR, "recombination": 0.1}], **inputs)
+    assert 10 ** working["log10_likelihoods"][0] == pytest.approx(expected, rel=1e-10, abs=0)
+
+
+@pytest.mark.parametrize("seed", range(16))
+def test_the_sum_over_a_couple_neglects_nothing_that_the_sum_over_lineages_counts(seed, monkeypatch):
+    pick = random.Random(seed)
+    truth = "F M A=F+M B=F+M D=F+M C=F+M"
+    table = dict(zip([*PAIR, "TH01"], illustrative_table(3, seed).values(), strict=True))
+    profiles = dropped(pick, truth, table, rate=0.05)
+    profiles[pick.choice("ACM")].pop(pick.choice(PAIR))
+    inputs = {
+        "genotypes": {name: profiles[name] for name in "ABDC" + pick.choice(["", "", "F", "M", "FM"])},
+        "mutation": pick.choice([STEPWISE, STEPWISE | {"rate_male": 0.01}, {"model": "equal", "rate": 1e-4}]),
+        "theta": pick.choice([0, 0.05]),
+        "silent_allele_frequency": pick.choice([0, 0.02]),
+        "drop_out": {"C": pick.choice([0, 0.2])},
+        "linkage": [{"loci": PAIR, "recombination": pick.choice([0, 0.02, 0.3])}],
+        "confirmed": ["relationships"],
+    }
+    case = lab_case("kinship", pedigree(truth), pedigree(truth.replace("C=F+M", "C")), frequencies=table, **inputs)
+    with monkeypatch.context() as patch:
+        patch.setattr(routes, "_QUICK", math.inf)
+        by_lineages = evaluate(case)["workings"]["lab"]["log10_likelihoods"]
+    by_sibship_alone(monkeypatch)
+    assert evaluate(case)["workings"]["lab"]["log10_likelihoods"] == pytest.approx(by_lineages, abs=1e-10)
+
+
+def test_the_sum_over_a_couple_does_not_exclude_by_underflow(monkeypatch):
+    by_sibship_alone(monkeypatch)
+    family = pedigree("F M C=F+M")
+    genotypes = {"F": "9 9", "M": "9 9", "C": "10 10"}
+    working = working_of(family, family, genotypes, loci="L", mutation={"model": "equal", "rate": 3e-200})
+    assert working["log10_likelihoods"][0] == pytest.approx(4 * math.log10(TABLE["9"]) - 400)
 
 
 @pytest.mark.parametrize(
@@ -235,10 +289,11 @@ def test_faults_have_their_place(inputs, code, place):
     assert (error["code"], error["pointer"]) == (code, f"/findings/0/inputs/{place}")
 
 
-def test_a_family_too_large_for_the_known_pairs_is_answered_and_says_so():
+def test_a_family_too_large_for_a_known_pair_is_weighed_at_the_more_variable_locus_alone():
     children = [f"c{at}" for at in range(12)]
-    family = "F M " + " ".join(f"{child}=F+M" for child in children)
-    table = {locus: {str(repeats): 1 / 14 for repeats in range(10, 24)} for locus in PAIR}
+    family = "G H F=G+H M " + " ".join(f"{child}=F+M" for child in children)
+    table = {"vWA": {str(10 + step): 1 / 14 for step in range(14)}}
+    table["D12S391"] = {str(10 + step): 1 / 15 for step in range(15)}
     profiles = dropped(random.Random(1), family, table)
     genotypes = {child: profiles[child] for child in children}
 
@@ -248,14 +303,14 @@ def test_a_family_too_large_for_the_known_pairs_is_answered_and_says_so():
 
     result = evaluate(case())
     assert "linkage-left-out" in codes(result["diagnostics"])
-    assert "leaves out the known linkage of vWA with D12S391" in result["workings"]["lab"]["assumptions"][0]
-    assert result["questions"][0]["lr"] == evaluate(case(linkage="none"))["questions"][0]["lr"]
+    assert [locus["locus"] for locus in result["workings"]["lab"]["left_out"]] == ["vWA"]
+    assert result["questions"][0]["lr"] == evaluate(case(loci=["D12S391"]))["questions"][0]["lr"]
     assert codes(errors(case(linkage=[{"loci": PAIR, "recombination": 0.1}]))) == ["too-large"]
 
 
 def test_a_sum_that_would_outgrow_the_memory_under_theta_is_refused_before_it_starts(monkeypatch):
     children = [f"c{at}" for at in range(10)]
-    family = "F M " + " ".join(f"{child}=F+M" for child in children)
+    family = "G F=G+ M " + " ".join(f"{child}=F+M" for child in children)
     table = {locus: {str(repeats): 1 / 8 for repeats in range(10, 18)} for locus in PAIR}
     profiles = dropped(random.Random(1), family, table)
     inputs = {"genotypes": {child: profiles[child] for child in children}, "frequencies": table, "theta": 0.01}

@@ -30,6 +30,7 @@ def searched(case, among, top=1000, **options):
         (("father", "uncle"), "CM", {"roles": TRIO, "silent_allele_frequency": 0.01}, 21),
         (MISSING, "USM", {"drop_out": {"A": 0.2}}, 21),
         (("half_sibling", "unrelated"), "C", {"roles": DUO}, -1),
+        (("sibling", "unrelated"), "CM", {"roles": TRIO, "theta": 0.02}, -1),
     ],
 )
 def test_a_search_gives_each_profile_the_ratio_that_it_gets_alone(hypotheses, typed, inputs, most_choices, monkeypatch):

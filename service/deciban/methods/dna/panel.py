@@ -28,6 +28,7 @@ class Reason(Enum):
     NOT_TESTED = "No replicate was tested at it."
     NOT_CALLED = "No allele was called at it."
     NOT_SIZED = "It has a peak that was not sized."
+    LINKED = "It is linked to another locus, and the family is too large for the two to be weighed together."
 
 
 class LeftOut(NamedTuple):
@@ -72,6 +73,11 @@ class Panel:
 
     def __post_init__(self) -> None:
         self.samples = [*self.people, *self.replicates]
+
+    def leave_out(self, marker: Marker, reason: Reason) -> None:
+        self.markers = [other for other in self.markers if other is not marker]
+        self.raised = [raised for raised in self.raised if raised.locus != marker.name]
+        self.left_out.append(LeftOut(marker.key, marker.name, reason))
 
     def observations(self) -> Iterator[Observation]:
         keys = [marker.key for marker in self.markers]

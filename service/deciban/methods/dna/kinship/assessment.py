@@ -24,7 +24,7 @@ from deciban.methods.dna.kinship.people import typed_people
 from deciban.methods.dna.kinship.working import KinshipWorking, LinkedPair
 from deciban.methods.dna.lineup import searching
 from deciban.methods.dna.loci import panel_of
-from deciban.methods.dna.panel import Panel
+from deciban.methods.dna.panel import Panel, Reason
 from deciban.methods.finding import Assessment, LabFinding
 from deciban.methods.searching import Searching
 from deciban.methods.working import Working, ratios
@@ -63,6 +63,8 @@ def assess(finding: LabFinding) -> Assessment:
     affordable = likelihood.affordable_pairs() if inputs.linkage is None and pairs else pairs
     too_costly = [pair for pair in pairs if pair not in affordable]
     if too_costly:
+        inputs = linkage.leave_out_one_of_each(too_costly, panel, inputs)
+        locus_names = {marker.key: marker.name for marker in panel.markers}
         pairs = affordable
         kinship = replace(kinship, pairs=pairs)
         likelihood = PedigreeLikelihood(kinship, panel, pairs)
@@ -79,7 +81,8 @@ def assess(finding: LabFinding) -> Assessment:
         fit.warn_of_inconsistencies()
         _warn_of_percentages(finding, fit.family)
         if inputs.linkage is None and (pairs or too_costly) and kinship.may_feel_linkage():
-            linkage.remark_on_default(finding, pairs, too_costly, locus_names)
+            dropped = [locus.name for locus in panel.left_out if locus.reason is Reason.LINKED]
+            linkage.remark_on_default(finding, pairs, dropped, locus_names)
         if finding.is_brief:
             return common
         return KinshipWorking(

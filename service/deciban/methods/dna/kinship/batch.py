@@ -74,6 +74,16 @@ def fill_calls(batch: LocusBatch, row: int, person: int, first: Floats, second: 
 
 
 @kernel
+def calls_of(batch: LocusBatch, row: int) -> Floats:
+    """People by alleles by the two functions of `fill_calls`."""
+    people = batch.genotypes.shape[1]
+    calls = np.zeros((people, batch.frequencies.shape[1], 2))
+    for person in range(people):
+        fill_calls(batch, row, person, calls[person, :, 0], calls[person, :, 1])
+    return calls
+
+
+@kernel
 def chances_of_showing(batch: LocusBatch, person: int) -> Floats:
     """Rows by the two alleles that the person carries: the chance of the genotype that they show."""
     rows, width = batch.frequencies.shape

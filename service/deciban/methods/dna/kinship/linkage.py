@@ -3,14 +3,18 @@
 import math
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
+
+from msgspec.structs import replace
 
 from deciban.basics.diagnostics import in_series, listed, shown
 from deciban.methods.dna.inputs import DnaInputs
-from deciban.methods.dna.panel import Panel
+from deciban.methods.dna.panel import Marker, Panel, Reason
 from deciban.methods.dna.sharing import Sharing
 from deciban.methods.files.nomenclature import is_known_locus, locus_key
 from deciban.methods.finding import LabFinding
+
+Inputs = TypeVar("Inputs", bound=DnaInputs)
 
 _PATH = ("inputs", "linkage")
 # The autosomes span some 3,500 centimorgans. So many loci are 70 apart on average, and the second number under 20.
@@ -100,20 +104,34 @@ def check_dense_panel(finding: LabFinding, loci: int) -> None:
     finding.warning("linkage-left-out", ("inputs",), f"{problem} {effect} {advice}")
 
 
+def leave_out_one_of_each(too_costly: Sequence[Pair], panel: Panel, inputs: Inputs) -> Inputs:
+    """Take the less variable locus of each pair from the panel. The inputs that are returned exclude it.
+
+    Weighing both as unlinked could overstate the ratio. The table alone decides which goes, so the choice favours no
+    hypothesis.
+    """
+    markers = {marker.key: marker for marker in panel.markers}
+    dropped = [max(markers[pair.first], markers[pair.second], key=_homozygosity) for pair in too_costly]
+    for marker in dropped:
+        panel.leave_out(marker, Reason.LINKED)
+    return replace(inputs, exclude_loci=[*inputs.exclude_loci, *(marker.name for marker in dropped)])
+
+
+def _homozygosity(marker: Marker) -> float:
+    return sum(frequency * frequency for frequency in marker.table.values())
+
+
 def remark_on_default(
-    finding: LabFinding, modelled: Sequence[Pair], too_costly: Sequence[Pair], names: Mapping[str, str]
+    finding: LabFinding, modelled: Sequence[Pair], dropped: Sequence[str], names: Mapping[str, str]
 ) -> None:
-    """Say what the known pairs did, since the finding did not ask for them."""
+    """Say what the known pairs did, since the finding did not ask for them. `dropped` loci cost too much."""
     if modelled:
         pairs = in_series([_in_words(pair, names) for pair in modelled])
         finding.note("linked-loci", ("inputs",), f'Linkage is allowed for: {pairs}. "linkage": "none" would ignore it.')
-    if too_costly:
-        pairs = in_series([_in_words(pair, names) for pair in too_costly])
-        problem = f"This family is too large for the linkage of {pairs}, so those loci are weighed as unlinked."
-        effect = "That can move the ratio either way."
-        advice = "For an exact one, state the linkage, which allows more work, or leave out one of each pair."
-        finding.warning("linkage-left-out", ("inputs",), f"{problem} {effect} {advice}")
-    if ignored := _ignored_pairs([*modelled, *too_costly], names):
+    if dropped:
+        problem = f"The ratio leaves out {listed(dropped)}, since this family is too large for the linkage there."
+        finding.warning("linkage-left-out", ("inputs",), f"{problem} Stating the linked pairs allows more work.")
+    if ignored := _ignored_pairs(modelled, names):
         problem = f"Each locus is linked to its closest neighbour only, which leaves out {in_series(ignored)}."
         advice = "To be cautious, leave out the farther locus with exclude_loci."
         finding.warning("linkage-left-out", ("inputs",), f"{problem} {advice}")

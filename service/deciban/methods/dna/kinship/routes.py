@@ -1,7 +1,8 @@
-"""The two exact ways to sum a pedigree's likelihood, and the choice between them. Both are priced before either starts.
+"""The three ways to sum a pedigree's likelihood, and the choice between them. All are priced before any starts.
 
 The engine's work grows with the number of alleles and with loops, and under theta it is repeated for each pattern of
-copying. The sum over lineages minds none of these much, but its work doubles with each transmission.
+copying. The sum over lineages minds none of these much, but its work doubles with each transmission. The sum over a
+couple's genotypes serves only their own children, but any number of them.
 """
 
 import math
@@ -11,8 +12,8 @@ from typing import NamedTuple
 import numpy as np
 
 from deciban.basics.arrays import Bools, Floats, Ints
-from deciban.methods.dna.kinship import lineage_sum, network_sum
-from deciban.methods.dna.kinship.batch import NO_LINKS, Links, LocusBatch, chances_of_showing
+from deciban.methods.dna.kinship import lineage_sum, network_sum, sibship_sum
+from deciban.methods.dna.kinship.batch import NO_LINKS, Links, LocusBatch, calls_of, chances_of_showing
 from deciban.methods.dna.kinship.family import UNTYPED
 from deciban.methods.dna.kinship.lineages import lineages_of, shape_of
 from deciban.methods.dna.kinship.network_sum import CALL_WORK, Loci
@@ -29,6 +30,7 @@ _FEW_ALLELES = 6  # of founders: so few are not worth counting more closely
 _LISTING = 500  # of one combination of choices, for all loci
 _FOREST = 15  # of one forest at one locus, without theta
 _QUICK = 5e6  # a sum that costs less is not worth pricing on the engine
+_FEW_ROWS = 100  # nor is a sibship's with so few, since the pricing takes about as long as the sum
 
 _PADDING_CELLS = 2_500  # padding a locus's tables by more than this costs more than a call to the engine
 _QUERY_CELLS = 2_000_000  # the most in one call to the engine
@@ -36,7 +38,7 @@ _FAINT = 1e-200  # a likelihood below this may have lost terms to underflow
 
 
 class TooMuchWorkError(Exception):
-    """A likelihood is too small for the sum over lineages, and too costly for the engine."""
+    """A sum met work that could not be priced, such as a likelihood too small for the sum over lineages."""
 
 
 class Logs(NamedTuple):
@@ -71,11 +73,16 @@ class PedigreeSum:
         self._link_blocks: list[_Block] = []
         self.work = self._work_by_lineages(len(batch.sizes))
         self.work_if_unlinked = self.work
+        self._sibship: sibship_sum.Sibship | None = None  # if that sum is the cheaper of those two
         if self.work > min(_QUICK, most_work):
-            self._consider_engine(most_work)
+            self._consider_sibship()
+            if not (self._sibship and len(batch.sizes) <= _FEW_ROWS and self.work <= most_work):
+                self._consider_engine(most_work)
 
     def logs(self) -> Logs:
         """Raises `TooMuchWorkError` or `engine.OverBudgetError` if it meets work that could not be priced."""
+        if self._sibship and not self._row_blocks:
+            return self._by_sibship(self._sibship)
         if not self._row_blocks:
             return self._by_lineages(self._batch, self._links)
         links = self._links
@@ -90,13 +97,30 @@ class PedigreeSum:
             alone, self._by_lineages(self._batch.rows(rows), Links(first, second, links.recombination)).together
         )
 
+    def _consider_sibship(self) -> None:
+        sibship = sibship_sum.sibship_of(self._shape)
+        if sibship and (work := sibship_sum.work(sibship, self._batch, self._links)) < self.work:
+            self._sibship = sibship
+            self.work = work
+            self.work_if_unlinked = sibship_sum.work(sibship, self._batch, NO_LINKS)
+
+    def _by_sibship(self, sibship: sibship_sum.Sibship) -> Logs:
+        try:
+            logs = Logs(*sibship_sum.log_likelihoods(sibship, self._batch, self._links, self._most_work))
+        except sibship_sum.TooManyCouplesError:
+            raise TooMuchWorkError from None
+        is_faint = [sibship_sum.may_have_underflowed(self._batch, each) for each in logs]
+        if is_faint[0].any() or is_faint[1].any():
+            self._redo_on_engine(self._batch, self._links, is_faint, logs)
+        return logs
+
     def _consider_engine(self, most_work: float) -> None:
         links = self._links
         row_blocks = self._blocks_of_rows(self._batch)
         work_of_rows = self._work_by_engine(row_blocks, min(self.work, most_work))
         if work_of_rows >= self.work:
             return
-        self.work_if_unlinked = work_of_rows
+        self.work_if_unlinked = min(self.work_if_unlinked, work_of_rows)
         link_blocks = []
         work_of_links = 0.0
         if len(links.first) and self._shape.transmission_choices:
@@ -253,3 +277,4 @@ def warm_up() -> None:
     )
     PedigreeSum({"anyone": None}, ["anyone"], batch, NO_LINKS, math.inf).logs()
     chances_of_showing(batch, 0)
+    calls_of(batch, 0)
