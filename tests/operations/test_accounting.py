@@ -248,3 +248,13 @@ def test_an_empty_list_of_scenarios_does_not_hide_an_idle_setting():
     nodes = [{"id": "a", "table": [[0.5, 0.5]]}]
     case = {"schema_version": "1.1", "parameters": [{"id": "p", "value": 1}], "nodes": nodes, "scenarios": []}
     assert "unused-parameter" in codes(evaluate(case, parameters=["p=2"])["diagnostics"])
+
+
+def test_a_scenario_hides_an_idle_setting_only_if_it_uses_it():
+    case = CASE | {"parameters": [{"id": "spare", "value": 2}]}
+    silent = {"id": "defence"}
+    using = {"id": "defence", "findings": [{"id": "more", "node": "h", "lr": "spare"}]}
+    assert remarks(case | {"scenarios": [silent]}, parameters=["spare=3"]) == ["unused-parameter"]
+    assert remarks(case | {"scenarios": [using]}, parameters=["spare=3"]) == []
+    faulty = {"id": "defence", "without": ["nothing"]}
+    assert codes(errors(case | {"scenarios": [faulty]}, parameters=["spare=3"])) == ["unknown-finding"]

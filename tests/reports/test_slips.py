@@ -199,4 +199,5 @@ def test_page_one_names_evidence_that_was_made_background(has_prior):
         return case_of(nodes, ["match", *({"node": name, "state": "true", "background": True} for name in names)])
 
     assert "does not weigh “alibi: true”, which" in box(with_background("alibi", "motive"))
+    assert ("already allows for it" in box(with_background("alibi"), "court")) is has_prior
     assert "does not weigh" not in box(with_background("weather", "motive"))

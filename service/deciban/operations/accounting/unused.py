@@ -4,6 +4,7 @@ from deciban.basics.diagnostics import Diagnostics, listed, pointer_to
 from deciban.case.document import Json
 from deciban.case.provenance import ChangedParameter
 from deciban.model import Model
+from deciban.model.scenarios import read_scenarios
 
 
 def warn_of_unused_files(names: list[str], diagnostics: Diagnostics) -> None:
@@ -14,8 +15,7 @@ def warn_of_unused_files(names: list[str], diagnostics: Diagnostics) -> None:
 
 def warn_of_idle_settings(model: Model, diagnostics: Diagnostics) -> None:
     """Name the parameters that options set, and that nothing has used so far."""
-    if model.case.scenarios:  # their findings, which are read later, may use them
-        return
+    read_scenarios(model.given(model.findings, Diagnostics()))  # their findings may use some; their faults come later
     changed = [figure.parameter for figure in model.case.changed_figures if isinstance(figure, ChangedParameter)]
     idle = [name for name in dict.fromkeys(changed) if name not in model.scope.parameters.used]
     if idle:

@@ -34,9 +34,12 @@ def unweighed_evidence(subject: Subject, issue: Issue) -> Iterator[str]:
         return
     if not math.isnan(log10_lr) and differs_materially(log10_lr, issue.stated_log10_lr):
         names = joined((quoted(subject.finding_name(evidence.id)) for evidence in unweighed), most=MOST_NAMED)
+        place = "and belongs to the prior"
+        if subject.is_for_court and issue.has_prior:
+            place = "and the prior in this report already allows for it"
         yield (
             f"The ratio does not weigh {names}, which the case takes as known under both sides. That bears on the "
-            "question too, and must be allowed for in the prior."
+            f"question too, {place}."
         )
 
 
