@@ -19,7 +19,13 @@ def test_an_input_is_shown_as_its_option(command, in_case, expected):
 
 
 @pytest.mark.parametrize(
-    "message", ['No sample "exclude_loci".', r'No sample "a \" drop_out".', 'State "kit": "NGM", or n_unknown.']
+    "message",
+    [
+        'No sample "exclude_loci".',
+        r'No sample "a \" drop_out".',
+        'State "kit": "NGM", or n_unknown.',
+        'In the column "relationship": "uncle" is no state.',
+    ],
 )
 def test_the_users_names_and_inputs_without_an_option_stay(message):
     assert in_options(kinship.command, message) == message

@@ -18,6 +18,8 @@ _INPUT = re.compile(
     """,
     re.VERBOSE,
 )
+# These options are no inputs, and a sheet's column may share a name with one.
+_OF_THE_QUESTION = ("relationship", "versus", "prior", "alleged", "child", "mother", "father")
 
 
 def in_options(command: click.Command, message: str) -> str:
@@ -25,7 +27,7 @@ def in_options(command: click.Command, message: str) -> str:
 
     def as_option(written: re.Match[str]) -> str:
         option = options.get(written["name"] or written["bare_name"])
-        if option is None:
+        if option is None or option.name in _OF_THE_QUESTION:
             return written[0]
         if option.is_flag and written["value"] == "false":
             return option.secondary_opts[0] if option.secondary_opts else written[0]
