@@ -30,7 +30,7 @@ def ranged():
         ("bounds", "With every range set in favour of the alternative, the likelihood ratio is 10."),
         ("scenarios", "p 0.01 0.1 1 / 10"),
         ("weights", "e: true 100 100 1 99%"),
-        ("priors", "10% 92% 8.3%"),
+        ("priors", "10% 91.7% 8.3%"),  # odds of 100 to 9
         ("decision", "no verdict is suggested"),
     ],
 )
