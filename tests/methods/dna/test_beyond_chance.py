@@ -49,7 +49,7 @@ def test_an_unknown_contributor_explains_two_alleles_and_not_three():
         second = {"known_contributors": ["V"]}
         return lab_case("dna_mixture", first, second, frequencies=FREQUENCIES, drop_out=0.1, drop_in=0.01, **inputs)
 
-    assert evaluate(case("10", "11", "12", "13"))["diagnostics"] == []
+    assert codes(evaluate(case("10", "11", "12", "13"))["diagnostics"]) == ["unequal-contributors"]
     assert codes(errors(case("10", "11", "12", "13", "14"))) == ["mixture-misfit"]
 
 

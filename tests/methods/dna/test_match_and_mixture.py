@@ -278,3 +278,33 @@ def test_a_mixture_is_no_single_source_at_loci_that_the_table_lacks():
     profile = {"TH01": ["6", "7"], "SE33": ["17", "18", "19"]}
     assert lr(match(profile)) == pytest.approx(25)
     assert set(codes(errors(match(profile | {"FGA": ["20", "21", "22"]})))) == {"too-many-alleles"}
+
+
+def crowded(loci, first, second, **inputs):
+    """Of 20 loci, so many have a third allele beside those of S. T has the same two."""
+    table = {"6": 0.3, "7": 0.3, "8": 0.4}
+    names = [f"L{locus}" for locus in range(20)]
+    trace = {name: ["6", "7", "8"] if index < loci else ["6", "7"] for index, name in enumerate(names)}
+    references = {"S": {name: ["6", "7"] for name in names}, "T": {name: ["6", "6"] for name in names}}
+    inputs |= {"replicates": [trace], "references": references, "frequencies": dict.fromkeys(names, table)}
+    return lab_case("dna_mixture", first, second, drop_out=0.1, drop_in=0.05, **inputs)
+
+
+@pytest.mark.parametrize(("loci", "is_doubted"), [(3, False), (8, True)])
+def test_more_drop_ins_than_is_likely_are_warned_of(loci, is_doubted):
+    """With 20 chances of 0.05, three or more come 8 times in 100, and eight or more 3 times in a million."""
+    result = evaluate(crowded(loci, {"known_contributors": ["S"]}, {"n_unknown": 1}))
+    assert ("doubtful-fit" in codes(result["diagnostics"])) == is_doubted
+
+
+@pytest.mark.parametrize(
+    ("second", "said"),
+    [
+        ({"known_contributors": ["S"], "n_unknown": 1}, set()),
+        ({"known_contributors": ["S"]}, {"unequal-contributors"}),
+        ({"n_unknown": 2}, {"joint-contributors"}),
+    ],
+)
+def test_hypotheses_that_differ_in_more_than_one_person_are_warned_of(second, said):
+    result = evaluate(crowded(0, {"known_contributors": ["S", "T"]}, second))
+    assert set(codes(result["diagnostics"])) & {"unequal-contributors", "joint-contributors"} == said

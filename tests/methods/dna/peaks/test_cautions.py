@@ -4,7 +4,15 @@ import numpy as np
 import pytest
 
 from deciban.methods.dna.peaks.kits import kit_named
-from tests.methods.dna.peaks.test_findings import codes, inputs_of, message_of, refusal, single_source, working_of
+from tests.methods.dna.peaks.test_findings import (
+    MATCH,
+    codes,
+    inputs_of,
+    message_of,
+    refusal,
+    single_source,
+    working_of,
+)
 from tests.methods.gamma_model import person, population, replicate, shifted, simulated_case
 
 STRANGER = {"known_contributors": ["X"], "n_unknown": 1}
@@ -89,3 +97,39 @@ def test_the_heights_of_a_degraded_trace_show_its_kit(seed):
     assert '"GlobalFiler"' in refusal(degraded(seed, kit="Fusion 6C"))["message"]
     assert "wrong-kit" in codes(degraded(seed, kit="Fusion 6C", confirmed=["kit"]))
     assert "degradation is left out" in message_of(degraded(seed, kit=None, degradation=False), "doubtful-fit")
+
+
+def test_a_mistyped_profile_does_not_silently_exclude():
+    case = simulated_case(0, [0.3, 0.7], loci=20)
+    profile = inputs_of(case)["references"]["A"]
+    profile["L0"], profile["L1"], profile["L2"] = profile["L1"], profile["L2"], profile["L0"]
+    assert "mistyped" in message_of(case, "relative-fits-better")
+
+
+def test_a_reference_that_lost_its_second_column_is_refused():
+    case = simulated_case(0, [0.3, 0.7], loci=20)
+    references = inputs_of(case)["references"]
+    references["A"] = {locus: genotype[:1] for locus, genotype in references["A"].items()}
+    assert "20 of 20 loci show one allele" in refusal(case)["message"]
+
+
+def test_a_point_between_thousands_is_refused_and_true_fractions_are_not():
+    peaks = {"TH01": {"6": 1.204, "7": 900}, "vWA": {"16": 950, "18": 800}}
+    assert "Is it 1204?" in refusal(single_source(replicates=[peaks]))["message"]
+    peaks = {"TH01": {"6": 1204.5, "7": 900, "9.3": 1.204}, "vWA": {"16": 950, "18": 800}}
+    assert working_of(single_source(replicates=[peaks]))["lr"] == pytest.approx(MATCH)
+
+
+def test_a_locus_that_failed_is_named_but_not_one_lost_to_degradation():
+    case = simulated_case(0, [0.3, 0.7], confirmed=["fit"])
+    inputs_of(case)["replicates"][0] |= {"L2": {}, "L5": {}}
+    assert 'no peak at "L2" and "L5"' in message_of(case, "doubtful-fit")
+    case = simulated_case(0, [0.3, 0.7], loci=16, truth={"degradation": 0.2})
+    assert max(inputs_of(case)["replicates"][0]["L15"].values()) < 50
+    assert "doubtful-fit" not in codes(case)
+
+
+def test_a_stranger_who_is_carried_by_a_true_contributor_is_warned_of():
+    case = simulated_case(0, [0.7, 0.3], {"known_contributors": ["A", "X"], "n_unknown": 1}, {"n_unknown": 3})
+    assert working_of(case)["lr"] > 1e6
+    assert '"A" and "X" together' in message_of(case, "joint-contributors")

@@ -152,7 +152,7 @@ def test_a_blank_among_the_replicates_is_refused_and_a_weak_run_is_named():
 def test_two_traces_from_the_same_people_are_not_taken_for_replicates():
     case = simulated_case(0, [0.15, 0.85], loci=16)
     inputs_of(case)["replicates"] += inputs_of(simulated_case(0, [0.85, 0.15], loci=16))["replicates"]
-    assert "different traces" in message_of(case, "doubtful-fit")
+    assert "different samples" in refusal(case)["message"]
 
 
 def test_a_threshold_below_the_exports_is_noticed():

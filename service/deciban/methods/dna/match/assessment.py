@@ -10,6 +10,7 @@ from deciban.methods.dna.coancestry import BELOW_ONE
 from deciban.methods.dna.lineup import Lineup, searching
 from deciban.methods.dna.linked_relatives import EACH_SHARING, LinkedRelatives
 from deciban.methods.dna.loci import panel_of
+from deciban.methods.dna.lone_alleles import check_homozygotes
 from deciban.methods.dna.match import checks
 from deciban.methods.dna.match.inputs import PERSON, MatchInputs
 from deciban.methods.dna.match.likelihood import likelihood_function
@@ -36,7 +37,7 @@ def assess(finding: LabFinding) -> Assessment:
     panel = panel_of(finding, inputs, _profiles(finding, inputs), weighs_partial=True)
     trace = panel.people[0]
     is_compared = len(panel.people) > 1
-    checks.check_homozygotes(panel, trace)
+    check_homozygotes(panel, trace, 'If alleles dropped out, state "partial": true, or use dna_mixture.')
     linked = LinkedRelatives(panel, inputs, list(finding.hypotheses.values()))
     has_partial = checks.warn_of_partial(panel, trace, _TWO_P if is_compared else _TWO_P_OF_ONE)
     if is_compared:

@@ -14,12 +14,9 @@ from deciban.methods.dna.match.likelihood import is_partial
 from deciban.methods.dna.panel import Panel, Reason
 from deciban.methods.dna.profiles import TypedSample
 from deciban.methods.dna.sharing import Sharing
-from deciban.methods.dna.tails import BEYOND_CHANCE, chance_of_at_least
 from deciban.methods.files.nomenclature import UNCALLED
 from deciban.methods.searching import Fault
 
-_FEWEST_TO_DOUBT = 4  # loci with one allele
-_INBREEDING = 1 / 16  # allowed for when homozygotes are counted: that of a child of first cousins
 _FAR_WORSE = math.log(1e-3)  # than the likelihood of 1 that the person has
 EXCLUDED_BY_DEFAULT = Fault(
     "missing-field",
@@ -138,24 +135,3 @@ def _most_shared(trace: TypedSample, person: TypedSample, key: str) -> int:
     if any(alleles.total() > 2 for alleles in known):
         return 2  # it is no genotype, and may be a column of something else
     return min(2, 4 - (known[0] | known[1]).total())
-
-
-def check_homozygotes(panel: Panel, profile: TypedSample) -> None:
-    """Far too many lone alleles mean drop-out or a lost column. As homozygotes they would overstate the match."""
-    markers = [
-        marker for marker in panel.markers if profile.alleles.get(marker.key) and marker.key not in profile.partial
-    ]
-    lone = sum(len(profile.alleles[marker.key]) == 1 for marker in markers)
-    if lone < _FEWEST_TO_DOUBT:
-        return
-    if chance_of_at_least(lone, len(markers), _INBREEDING * len(markers)) >= BEYOND_CHANCE:
-        return  # inbreeding alone explains so many, whatever the frequencies
-    expected = 0.0
-    for marker in markers:
-        unlisted = max(1 - marker.total, 0.0)  # at worst, all of it is one allele
-        homozygosity = min(sum(frequency**2 for frequency in marker.table.values()) + unlisted**2, 1.0)
-        expected += _INBREEDING + (1 - _INBREEDING) * homozygosity
-    if chance_of_at_least(lone, len(markers), expected) < BEYOND_CHANCE:
-        problem = f"{lone} of {len(markers)} loci show one allele, where about {expected:.0f} homozygotes are expected."
-        advice = 'If alleles dropped out, state "partial": true, or use dna_mixture. Write true homozygotes twice.'
-        raise panel.finding.refusal("incomplete-profile", profile.path, f"{problem} {advice}")

@@ -8,7 +8,7 @@ from deciban.methods.dna.linked_relatives import LinkedRelatives
 from deciban.methods.dna.loci import panel_of
 from deciban.methods.dna.mixture import checks, genotype_sum
 from deciban.methods.dna.mixture.drop_outs import TRIALS, DropOuts, with_estimates
-from deciban.methods.dna.mixture.hypotheses import named_people, relatedness, resolve
+from deciban.methods.dna.mixture.hypotheses import named_people, relatedness, resolve, warn_of_unlike
 from deciban.methods.dna.mixture.inputs import MixtureHypothesis, MixtureInputs
 from deciban.methods.dna.mixture.left_out_loci import check_left_out_loci
 from deciban.methods.dna.mixture.likelihood import Mixture, by_sharing, likelihood_function
@@ -64,7 +64,8 @@ def assess(finding: LabFinding) -> Assessment:
         [row] = completed(values[None])
         checks.refuse_exclusion_by_default(inputs, panel, at_drop_outs, row, logs)
         panel.report_exclusions(logs, "drop-out and drop-in")
-        checks.refuse_misfit(mixture, panel, row)
+        checks.check_fit(mixture, panel, row)
+        warn_of_unlike(finding, hypotheses)
         check_left_out_loci(panel, lambda rough: likelihood_function(mixture, rough)(row[None])[0], logs)
         for state, estimate in zip(finding.states, row[len(values) :].tolist(), strict=False):
             if state in drop_outs.estimated:

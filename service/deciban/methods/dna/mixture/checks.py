@@ -7,6 +7,7 @@ import numpy as np
 
 from deciban.basics.arrays import Floats
 from deciban.basics.diagnostics import listed, shown
+from deciban.methods.dna.lone_alleles import check_homozygotes
 from deciban.methods.dna.mixture.inputs import MixtureInputs
 from deciban.methods.dna.mixture.likelihood import Mixture
 from deciban.methods.dna.panel import Marker, Panel
@@ -17,6 +18,7 @@ from deciban.methods.finding import LabFinding, LogLikelihoods
 from deciban.methods.inputs import SampleReference
 
 _SAME_PERSON = 1e-9  # the match probability below which two equal profiles are one person's
+_DOUBTFUL = 1e-3
 _ALLOWING = 0.5  # a drop-out or drop-in under which whatever it can explain is possible
 _Peaks = tuple[Marker, Alleles]  # what one replicate shows at one locus
 
@@ -31,7 +33,7 @@ def point_to_heights(finding: LabFinding, replicates: list[TypedSample]) -> None
 
 
 def check_profiles(panel: Panel) -> None:
-    """Refuse a sample that is used twice, two people with one profile, and a person with no usable locus."""
+    """Refuse a sample that is used twice, two people with one profile, and a person with no usable genotypes."""
     finding = panel.finding
     origins: set[SampleReference] = set()
     for sample in panel.samples:
@@ -49,6 +51,7 @@ def check_profiles(panel: Panel) -> None:
         awaits_search = not person.alleles and person.name in finding.open_places
         if not awaits_search and not any(person.alleles.get(marker.key) for marker in panel.markers):
             finding.error("no-loci", person.path, f"{shown(person.name)} is typed at none of the loci used.")
+        check_homozygotes(panel, person, f"Check that no column of {shown(person.name)} was lost.")
     for first, second in itertools.combinations(panel.people, 2):
         if _match_probability(panel, first, second) < _SAME_PERSON:
             problem = f"{shown(first.name)} and {shown(second.name)} have the same profile."
@@ -102,31 +105,44 @@ def _unstated(inputs: MixtureInputs) -> list[str]:
     return [name for name, setting in settings.items() if setting is None]
 
 
-def refuse_misfit(mixture: Mixture, panel: Panel, values: Floats) -> None:
+def check_fit(mixture: Mixture, panel: Panel, values: Floats) -> None:
     """A ratio between hypotheses that are all wrong means nothing."""
+    finding = panel.finding
+    advice = "Check the samples and remove stutter, or state more contributors, or a drop_out or drop_in that fits."
+    misfits = _misfits(mixture, panel, values, BEYOND_CHANCE)
+    if len(misfits) == len(mixture.hypotheses):
+        message = " ".join(["No hypothesis fits the trace.", *misfits.values(), advice])
+        raise finding.refusal("mixture-misfit", ("hypotheses",), message)
+    doubts = _misfits(mixture, panel, values, _DOUBTFUL)
+    if len(doubts) == len(mixture.hypotheses):
+        message = " ".join(["No hypothesis fits the trace well.", *doubts.values(), advice])
+        finding.warning("doubtful-fit", ("hypotheses",), message)
+
+
+def _misfits(mixture: Mixture, panel: Panel, values: Floats, least_chance: float) -> dict[str, str]:
+    """By state, a sentence for each hypothesis that needs drop-ins or drop-outs with less than that chance."""
     peaks = [
         (marker, replicate.alleles[marker.key])
         for marker in panel.markers
         for replicate in panel.replicates
         if marker.key in replicate.alleles
     ]
-    sentences = []
+    sentences = {}
     people = dict(zip(mixture.names, panel.people, strict=True))
+    drop_in = values[mixture.drop_in_column]
     for hypothesis, columns in zip(mixture.hypotheses, mixture.drop_outs, strict=True):
         contributors = [people[name] for name in columns.known]
-        reason = _too_many_alleles(peaks, contributors, hypothesis.unknowns, values[mixture.drop_in_column])
+        drop_outs = [values[column] for column in columns.known.values()]
+        reason = _too_many_alleles(peaks, contributors, hypothesis.unknowns, drop_in, least_chance)
         if reason is None:
-            reason = _too_many_missing(peaks, contributors, [values[column] for column in columns.known.values()])
-        if reason is None:
-            return
-        sentences.append(f"Under {shown(hypothesis.state)}, {reason}.")
-    advice = "Check the samples and remove stutter, or state more contributors, or a drop_out or drop_in that fits."
-    message = " ".join(["No hypothesis fits the trace.", *sentences, advice])
-    raise panel.finding.refusal("mixture-misfit", ("hypotheses",), message)
+            reason = _too_many_missing(peaks, contributors, drop_outs, least_chance)
+        if reason is not None:
+            sentences[hypothesis.state] = f"Under {shown(hypothesis.state)}, {reason}."
+    return sentences
 
 
 def _too_many_alleles(
-    peaks: list[_Peaks], contributors: list[TypedSample], unknowns: int, drop_in: float
+    peaks: list[_Peaks], contributors: list[TypedSample], unknowns: int, drop_in: float, least_chance: float
 ) -> str | None:
     """Why drop-in cannot explain the alleles that the contributors leave over; or None if it can.
 
@@ -145,18 +161,20 @@ def _too_many_alleles(
                     untyped += 1
             if len(left_over) > 2 * untyped:
                 crowded.append(marker.name)
-    if chance_of_at_least(len(crowded), len(peaks), len(peaks) * drop_in) >= BEYOND_CHANCE:
+    if chance_of_at_least(len(crowded), len(peaks), len(peaks) * drop_in) >= least_chance:
         return None
     loci = listed(dict.fromkeys(crowded))
     return f"its contributors cannot give all the alleles at {loci}, which is too many for a drop-in of {drop_in:g}"
 
 
-def _too_many_missing(peaks: list[_Peaks], contributors: list[TypedSample], drop_outs: Iterable[float]) -> str | None:
+def _too_many_missing(
+    peaks: list[_Peaks], contributors: list[TypedSample], drop_outs: Iterable[float], least_chance: float
+) -> str | None:
     """Why drop-out cannot explain the alleles of a known contributor that the trace lacks; or None if it can."""
     for person, drop_out in zip(contributors, drop_outs, strict=True):
         shows = [allele in alleles for marker, alleles in peaks for allele in set(person.alleles.get(marker.key, ()))]
         missing = shows.count(False)
-        if chance_of_at_least(missing, len(shows), len(shows) * drop_out) < BEYOND_CHANCE:
+        if chance_of_at_least(missing, len(shows), len(shows) * drop_out) < least_chance:
             problem = f"an allele of {shown(person.name)} is missing {missing} of {len(shows)} times"
             return f"{problem}, which is too often for a drop-out of {drop_out:g}"
     return None

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from deciban.basics.diagnostics import listed, shown, suggestion
+from deciban.basics.diagnostics import in_series, listed, shown, suggestion
 from deciban.methods.dna import profiles
 from deciban.methods.dna.inputs import GivenPeople
 from deciban.methods.dna.linked_relatives import LinkedRelatives
@@ -114,3 +114,23 @@ def resolve(
         problem = f"This leaves out {listed(neither)}, whose alleles then count for theta under other hypotheses only."
         finding.warning("unequal-conditioning", path, f"{problem} List them as known_non_contributors.")
     return Hypothesis(state, contributors, non_contributors, written.n_unknown, relative)
+
+
+def warn_of_unlike(finding: LabFinding, hypotheses: Sequence[Hypothesis]) -> None:
+    """Hypotheses that differ in more than one person give a ratio that a reader will take to be about one."""
+    if len({hypothesis.contributor_count for hypothesis in hypotheses}) > 1:
+        counts = in_series([f"{shown(one.state)} has {one.contributor_count}" for one in hypotheses])
+        problem = f"The numbers of contributors differ: {counts}."
+        effect = "So the ratio weighs how many people contributed as well as who, and can favour anyone who is added."
+        finding.warning("unequal-contributors", ("hypotheses",), f"{problem} {effect}")
+    for hypothesis in hypotheses:
+        added_to_each = [
+            [name for name in hypothesis.contributors if name not in other.contributors]
+            for other in hypotheses
+            if other is not hypothesis
+        ]
+        fewest = min(added_to_each, key=len, default=[])
+        if len(fewest) > 1:
+            problem = f"The ratio is for {listed(fewest)} together, and does not hold for any one of them."
+            effect = "A true contributor can carry someone who gave no DNA. Weigh each of them separately too."
+            finding.warning("joint-contributors", ("hypotheses", hypothesis.state), f"{problem} {effect}")

@@ -10,6 +10,7 @@ from deciban.basics.arrays import Floats
 from deciban.basics.diagnostics import shown
 from deciban.methods.dna.peaks.inputs import Check
 from deciban.methods.dna.peaks.replicates import Replicate, Thresholds
+from deciban.methods.dna.tails import BEYOND_CHANCE
 from deciban.methods.finding import LabFinding
 
 _REPLICATES = ("inputs", "replicates")
@@ -22,7 +23,7 @@ _DECISIVE_FACTOR = 10.0
 def check_agreement(
     finding: LabFinding, replicates: Sequence[Replicate], thresholds: Thresholds, keys: Sequence[str]
 ) -> None:
-    """Refuse a blank among them, and warn of the first two that differ by more than chance. `keys` are the loci's."""
+    """Refuse a blank or another sample among them, and warn of a lesser difference. `keys` are the loci's."""
     doubts = []
     for pair in itertools.combinations(replicates, 2):
         shared = [key for key in keys if all(key in replicate.heights for replicate in pair)]
@@ -42,8 +43,14 @@ def check_agreement(
             if share < 1 / _DOUBTFUL_FACTOR:
                 doubts.append(f"{problem} The model gives every replicate the same amount of DNA.")
         tables = [_side_by_side(pair, key, thresholds.at(key)) for key in shared]
-        if _chance_of_such_unlike_patterns(tables) < _RARE:
+        chance = _chance_of_such_unlike_patterns(tables)
+        if chance < _RARE:
             problem = f"{weak_name} and {strong_name} have their tall peaks at different alleles."
+            if chance < BEYOND_CHANCE:
+                advice = "They seem to be different samples. List only the runs of the trace."
+                finding.misfit("mixture-misfit", _REPLICATES, problem, advice, Check.FIT)
+                finding.raise_errors()
+                return
             doubts.append(f"{problem} They may be different traces, and not replicates of one.")
     if doubts:
         finding.warning("doubtful-fit", _REPLICATES, doubts[0])

@@ -5,14 +5,14 @@ from collections.abc import Sequence
 import numpy as np
 
 from deciban.basics.arrays import Floats
-from deciban.basics.diagnostics import in_series, shown
+from deciban.basics.diagnostics import in_series
 from deciban.methods.dna import given_trace
 from deciban.methods.dna.coancestry import BELOW_ONE
 from deciban.methods.dna.lineup import Lineup, searching
 from deciban.methods.dna.linked_relatives import LinkedRelatives
 from deciban.methods.dna.loci import panel_of
 from deciban.methods.dna.mixture.checks import check_profiles
-from deciban.methods.dna.mixture.hypotheses import Hypothesis, named_people, relatedness, resolve
+from deciban.methods.dna.mixture.hypotheses import Hypothesis, named_people, relatedness, resolve, warn_of_unlike
 from deciban.methods.dna.mixture.inputs import MixtureHypothesis
 from deciban.methods.dna.mixture.left_out_loci import check_left_out_loci
 from deciban.methods.dna.panel import Panel
@@ -128,8 +128,8 @@ def _explain(mixture: Mixture, data: TraceData, rates: Rates, logs: Floats, comm
     checked = {fitted.hypothesis.state: Checked(fitted) for fitted in possible}
     one_more = with_one_more(mixture, possible)
     checks.check_fit(finding, list(checked.values()), one_more)
-    cautions.warn_of_misleading(mixture, list(checked.values()))
-    _warn_of_unequal_counts(finding, mixture.hypotheses)
+    cautions.warn_of_misleading(mixture, list(checked.values()), one_more)
+    warn_of_unlike(finding, mixture.hypotheses)
 
     def weigh_roughly(rough: Panel) -> Floats:
         trace = data.trace(rough)
@@ -145,10 +145,3 @@ def _explain(mixture: Mixture, data: TraceData, rates: Rates, logs: Floats, comm
         log_likelihood = float(logs[:, finding.states.index(state)].sum())
         described[state] = describing.described(of_state, log_likelihood, one_more.get(state))
     return PeaksWorking(**panel.working(common, logs).fields(), fits=described)
-
-
-def _warn_of_unequal_counts(finding: LabFinding, hypotheses: Sequence[Hypothesis]) -> None:
-    if len({hypothesis.contributor_count for hypothesis in hypotheses}) > 1:
-        counts = in_series([f"{shown(one.state)} has {one.contributor_count}" for one in hypotheses])
-        problem = f"The numbers of contributors differ: {counts}. Each contributor brings one more share to fit,"
-        finding.warning("unequal-contributors", ("hypotheses",), f"{problem} for which the ratio makes no allowance.")

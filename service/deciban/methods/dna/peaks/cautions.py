@@ -1,7 +1,7 @@
-"""Ways in which a ratio can mislead although the peaks fit. Each is about the likeliest hypothesis and its rivals."""
+"""Ways in which a ratio can mislead although the peaks fit."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from deciban.methods.dna.mixture.hypotheses import Hypothesis, Relative
 from deciban.methods.dna.peaks.climbing import ROUGH, climb
 from deciban.methods.dna.peaks.likelihood import Likelihood
 from deciban.methods.dna.peaks.mixture import Fitted, Mixture
-from deciban.methods.dna.peaks.one_more import is_affordable
+from deciban.methods.dna.peaks.one_more import OneMore, is_affordable
 from deciban.methods.dna.peaks.peak_check import Checked
 from deciban.methods.dna.peaks.starts import with_last
 from deciban.methods.dna.sharing import RELATIVES
@@ -22,18 +22,19 @@ _LOW_DROP_IN = 0.001
 _SIBLING = "sibling"
 
 
-def warn_of_misleading(mixture: Mixture, checks: Sequence[Checked]) -> None:
+def warn_of_misleading(mixture: Mixture, checks: Sequence[Checked], one_more: Mapping[str, OneMore]) -> None:
     """`checks` are of the hypotheses that can give the peaks."""
     likeliest, *rivals = sorted(checks, key=lambda checked: -checked.fitted.log_likelihood)
     best = likeliest.fitted
+    fits = [checked.fitted for checked in checks]
     _warn_of_unseen(mixture, best)
-    for checked in checks:
-        if checked.fitted.log_likelihood > best.log_likelihood - _TENFOLD:
-            _warn_of_faint(mixture, checked.fitted)
-    if not rivals or best.log_likelihood > rivals[0].fitted.log_likelihood + _TENFOLD:
-        _warn_of_sibling(mixture, best, [checked.fitted for checked in checks])
-        if rivals and "drop_in" not in mixture.panel.finding.inputs:
-            _warn_of_default_drop_in(mixture, likeliest, rivals[0])
+    for fitted in fits:
+        if fitted.log_likelihood > best.log_likelihood - _TENFOLD:
+            _warn_of_faint(mixture, fitted)
+        _warn_of_sibling(mixture, fitted, fits, one_more.get(fitted.hypothesis.state))
+    is_favoured = rivals and best.log_likelihood > rivals[0].fitted.log_likelihood + _TENFOLD
+    if is_favoured and "drop_in" not in mixture.panel.finding.inputs:
+        _warn_of_default_drop_in(mixture, likeliest, rivals[0])
 
 
 def _is_agreed(mixture: Mixture, name: str) -> bool:
@@ -87,25 +88,31 @@ def _warn_of_faint(mixture: Mixture, fitted: Fitted) -> None:
             mixture.panel.finding.warning("faint-contributor", path, f"{problem} {meaning}")
 
 
-def _warn_of_sibling(mixture: Mixture, likeliest: Fitted, fits: Sequence[Fitted]) -> None:
-    """A true contributor's close relative can score highly against a stranger. A sibling stands for all of them."""
-    if likeliest.hypothesis.relative:
+def _warn_of_sibling(mixture: Mixture, fitted: Fitted, fits: Sequence[Fitted], larger: OneMore | None) -> None:
+    """A true contributor's close relative can score highly against a stranger. A sibling stands for all of them.
+
+    A true contributor whose profile has a slip in it looks like their own sibling too.
+    """
+    if fitted.hypothesis.relative:
         return
     stated = [hypothesis.relative for hypothesis in mixture.hypotheses if hypothesis.relative]
-    for place, name in _disputed(mixture, likeliest):
+    highest = max(rival.log_likelihood for rival in fits)
+    least_gain = _TENFOLD if fitted.log_likelihood == highest else 3 * _TENFOLD
+    for place, name in _disputed(mixture, fitted):
         sibling = Relative(name, _SIBLING, RELATIVES[_SIBLING].sharing)
         if sibling in stated:
             continue
-        people = mixture.people(_in_place_of(likeliest.hypothesis, sibling), mixture.panel)
-        likelihood = Likelihood(mixture.trace, people, likeliest.likelihood.rates)
+        people = mixture.people(_in_place_of(fitted.hypothesis, sibling), mixture.panel)
+        likelihood = Likelihood(mixture.trace, people, fitted.likelihood.rates)
         if not is_affordable(likelihood, fits):
             continue
-        sketch = climb(likelihood, with_last(likeliest.maximum.sketch.fit, place), ROUGH).sketch
-        gain = sketch.log_likelihood - likeliest.log_likelihood
-        if gain > _TENFOLD:
-            problem = f"The peaks are about {_factor(gain)} times as probable with a brother or sister of {shown(name)}"
-            meaning = f"as with {shown(name)}. The ratio does not weigh that, so the DNA may be a close relative's."
-            path = ("hypotheses", likeliest.hypothesis.state)
+        sketch = climb(likelihood, with_last(fitted.maximum.sketch.fit, place), ROUGH).sketch
+        gain = sketch.log_likelihood - highest
+        is_stranger_better = larger is not None and larger.log_likelihood > sketch.log_likelihood
+        if gain > least_gain and not is_stranger_better:
+            problem = f"With a brother or sister in place of {shown(name)}, the peaks are about {_factor(gain)} times"
+            meaning = "as probable as under any hypothesis. The DNA may be a close relative's, or a profile mistyped."
+            path = ("hypotheses", fitted.hypothesis.state)
             mixture.panel.finding.warning("relative-fits-better", path, f"{problem} {meaning}")
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from deciban.basics.diagnostics import counted, in_series, listed, shown
 from deciban.basics.display import number
-from deciban.methods.dna.peaks.exports import lacks_stutter
+from deciban.methods.dna.peaks.exports import failed_loci, lacks_stutter
 from deciban.methods.dna.peaks.fit import Fit
 from deciban.methods.dna.peaks.inputs import Check
 from deciban.methods.dna.peaks.mixture import Fitted
@@ -48,6 +48,7 @@ def check_fit(finding: LabFinding, checks: Sequence[Checked], one_more: Mapping[
     _warn_of_strays(finding, likeliest)
     _warn_of_gap(finding, likeliest)
     _warn_of_filter(finding, likeliest.fitted)
+    _warn_of_failures(finding, likeliest.fitted)
     for fitted in fits:
         doubts = list(_search_doubts(fitted))
         if fitted is likeliest.fitted:
@@ -162,6 +163,14 @@ def _warn_of_filter(finding: LabFinding, likeliest: Fitted) -> None:
         effect = "A filter also removes a minor contributor's alleles, which can count heavily against a true one."
         advice = "Export the trace with its stutter."
         finding.warning("doubtful-fit", ("inputs", "replicates"), f"{problem} {effect} {advice}")
+
+
+def _warn_of_failures(finding: LabFinding, fitted: Fitted) -> None:
+    """To explain such a blank, the fit must let every height vary wildly."""
+    if failed := failed_loci(fitted.likelihood.trace):
+        problem = f"There is no peak at {listed(failed)}, where the other loci lead one to expect tall ones."
+        advice = "That distorts the whole fit. If the test failed or was not made there, use exclude_loci."
+        finding.warning("doubtful-fit", ("inputs", "replicates"), f"{problem} {advice}")
 
 
 def _search_doubts(fitted: Fitted) -> Iterator[str]:

@@ -38,6 +38,22 @@ def lacks_stutter(trace: Trace) -> bool:
     return bare >= max(_FEWEST_BARE, _BARE_PER_STUTTER * with_stutter)
 
 
+def failed_loci(trace: Trace) -> list[str]:
+    """The names of the loci that show nothing, although the others' trend with size would give them tall peaks."""
+    totals = np.array([ladder.heights.sum(axis=0).mean() for ladder in trace.ladders])
+    has_peaks = totals > 0
+    if has_peaks.all() or has_peaks.sum() < _FEWEST_LOCI:
+        return []
+    lengths = np.array([ladder.positions.length[ladder.can_carry].max() for ladder in trace.ladders])
+    terms = np.stack([np.ones(len(lengths)), lengths], axis=1)
+    line, *_ = np.linalg.lstsq(terms[has_peaks], np.log(totals[has_peaks]))
+    return [
+        ladder.peaks.name
+        for ladder, total, expected in zip(trace.ladders, totals, np.exp(terms @ line), strict=True)
+        if total == 0 and expected > _TALL * ladder.peaks.threshold
+    ]
+
+
 def better_kits(heights: Heights, stated: Kit | None) -> list[str]:
     """The names of the kits whose sizes explain the loci's total heights far better. With no kit, sizes play no part.
 

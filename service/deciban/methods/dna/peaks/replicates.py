@@ -18,6 +18,7 @@ _Value = TypeVar("_Value")
 
 _REPLICATES = ("inputs", "replicates")
 _THRESHOLD = ("inputs", "threshold")
+_MOST_THOUSANDS = 100  # no instrument reads 100,000 RFU
 _FEWEST_TO_COMPARE = 4  # two runs never agree exactly in so many heights
 
 
@@ -62,6 +63,7 @@ def read_replicates(finding: LabFinding, inputs: PeaksInputs, thresholds: Thresh
     for sample in profiles.replicates(finding, _REPLICATES, inputs.replicates, measures):
         assert sample.peaks is not None  # since measures were asked for
         every = by_locus_key(finding, sample.path, sample.peaks.heights)
+        _refuse_thousands(finding, sample, every)
         heights = {key: _reaching(every[key], thresholds.at(key)) for key in sample.alleles}
         too_low += sum(len(every[key]) - len(heights[key]) for key in heights)
         seen = sample._replace(alleles={key: tuple(peaks) for key, peaks in heights.items()}, partial=())
@@ -74,6 +76,17 @@ def read_replicates(finding: LabFinding, inputs: PeaksInputs, thresholds: Thresh
 
 def _reaching(heights: Mapping[str, float], threshold: float) -> dict[str, float]:
     return {allele: height for allele, height in heights.items() if height >= threshold and height > 0}
+
+
+def _refuse_thousands(finding: LabFinding, sample: TypedSample, heights: ByLocus) -> None:
+    """1.234 among whole numbers is 1,234. Read as it stands, it would take the tallest peaks under the threshold."""
+    every = [height for peaks in heights.values() for height in peaks.values()]
+    fractions = [height for height in every if not height.is_integer()]
+    in_thousands = [height for height in fractions if height == round(height, 3) != round(height, 2)]
+    if in_thousands and max(fractions) < _MOST_THOUSANDS <= max(every):
+        example = max(in_thousands)
+        problem = f"{shown(sample.name)} has the height {example} among whole numbers. Is it {example * 1000:.0f}?"
+        raise finding.refusal("bad-value", sample.path, f"{problem} Write heights with no mark between thousands.")
 
 
 def _refuse_copies(finding: LabFinding, replicates: Sequence[Replicate]) -> None:
