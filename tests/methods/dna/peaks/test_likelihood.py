@@ -129,6 +129,24 @@ def test_no_random_start_climbs_higher_than_the_fixed_ones(seed):
         assert climb(likelihood, start, FINE).sketch.log_likelihood / math.log(10) < fitted + 1e-3
 
 
+@pytest.mark.parametrize(
+    ("seed", "loci", "shares", "truth", "known", "narrow"),
+    [
+        (1252, 12, [0.377, 0.468, 0.155], [271.15, 0.36262], [], [[0.659, 0.341], 226.2, 0.116, 0.864, 0.001, 0.074]),
+        (1461, 8, [0.1275, 0.1572, 0.7153], [249.62, 0.37667], ["A"], [[0.027, 0.973], 276, 0.422, 0.603, 0, 0.157]),
+    ],
+)
+def test_a_narrow_summit_of_a_faint_trace_is_found(seed, loci, shares, truth, known, narrow):
+    """Random starts found these summits, and the plain sum gives their heights."""
+    first = {"known_contributors": known, "n_unknown": 2 - len(known)}
+    truth = dict(zip(["mean_height", "variation"], truth, strict=True))
+    case = simulated_case(seed, shares, first, {"n_unknown": 2}, loci=loci, truth=truth, confirmed=["fit"])
+    inputs = case["findings"][0]["inputs"]
+    fit = Fit(*narrow)._asdict()
+    height = sum(brute_force(inputs, first, fit, locus) for locus in inputs["frequencies"])
+    assert working_of(case)["fits"]["true"]["log10_likelihood"] > height - 1e-3
+
+
 def test_the_fit_recovers_what_was_simulated():
     fit = working_of(simulated_case(0, [0.6, 0.3, 0.1], replicates=4))["fits"]["true"]
     assert fit["contributors"] == ["A", "unknown 1", "unknown 2"]

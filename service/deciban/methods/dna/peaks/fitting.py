@@ -9,7 +9,7 @@ import numpy as np
 from deciban.methods.dna.peaks.climbing import FINE, ROUGH, climb
 from deciban.methods.dna.peaks.fit import Fit
 from deciban.methods.dna.peaks.likelihood import Likelihood, Sketch
-from deciban.methods.dna.peaks.starts import FIRST_STEPS, FURTHER_STEPS, other_accounts, starting_fits
+from deciban.methods.dna.peaks.starts import FIRST_STEPS, FURTHER_STEPS, faint_accounts, other_accounts, starting_fits
 
 _MOST_STARTS = 24  # of one set; where the contributors can stand in more orders, the likeliest are taken
 _SAME_HEIGHT = 0.1  # in the natural log likelihood, between two rough climbs to one summit
@@ -55,7 +55,8 @@ def maximise(likelihood: Likelihood, progress: Progress) -> Maximum:
     climb_from(_likeliest_starts(likelihood, FIRST_STEPS))
     if _reaching_highest(summits) == 1 and likelihood.contributors > 1:
         climb_from(_likeliest_starts(likelihood, FURTHER_STEPS))
-    climb_from(other_accounts(_rivals(summits)[0]))
+    best = _rivals(summits)[0]
+    climb_from([*other_accounts(best), *faint_accounts(best, likelihood.trace.positions.threshold.max())])
     if _reaching_highest(summits) == 1:
         climb_from(other_accounts(_rivals(summits)[0]))
     progress(len(summits) + 1, len(summits) + 1)

@@ -15,8 +15,10 @@ FURTHER_STEPS = (0.85, 0.4, 0.1)
 _BACK_STUTTER = 0.07
 _FORWARD_STUTTER = 0.01
 _MOST_STUTTER = 0.35
-_NEWCOMER = 0.12  # these two are shares
+_NEWCOMER = 0.12  # these three are shares
+_SLIGHT = 0.03
 _ABSENT = 0.001
+_STEEPER = 0.7  # times a summit's step from one share to the next
 _LOOSER = 1.4  # times a summit's variation
 _VARIATIONS = (0.1, 0.6)  # the least and the most to start from
 _DEGRADATIONS = (0.2, 1.0)
@@ -48,6 +50,28 @@ def other_accounts(fit: Fit) -> list[Fit]:
         starts.append(looser._replace(back_stutter=back, forward_stutter=forward))
     if fit.forward_stutter > fit.back_stutter:
         starts.append(_off_the_edges(fit._replace(back_stutter=fit.forward_stutter, forward_stutter=fit.back_stutter)))
+    return starts
+
+
+def faint_accounts(fit: Fit, threshold: float) -> list[Fit]:
+    """Where stutter is mostly below the threshold, a narrow summit can hide beside a broad one.
+
+    These starts have less variation. One has steeper shares, and the other has forward stutter in place of back.
+    """
+    if fit.mean_height * _BACK_STUTTER > threshold:
+        return []
+    tighter = _off_the_edges(fit)._replace(variation=max(fit.variation / _LOOSER, _VARIATIONS[0]))
+    starts = []
+    if len(fit.proportions) > 1:
+        ranks = np.argsort(np.argsort(-fit.proportions, kind="stable"))
+        shares = tighter.proportions * _STEEPER**ranks
+        starts.append(tighter._replace(proportions=shares / shares.sum(), variation=tighter.variation / _LOOSER))
+    if fit.forward_stutter:
+        shares = np.maximum(fit.proportions, _SLIGHT)
+        forward = max(tighter.back_stutter, tighter.forward_stutter)
+        starts.append(
+            tighter._replace(proportions=shares / shares.sum(), back_stutter=_ABSENT, forward_stutter=forward)
+        )
     return starts
 
 
