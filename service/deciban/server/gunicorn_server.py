@@ -26,7 +26,7 @@ from deciban.server.container import Container
 from deciban.server.launchers import ForkServer
 from deciban.server.pool import Pool
 from deciban.server.turns import LargeTurns
-from deciban.server.warming import warm_up
+from deciban.server.warming import warm_up_for_forking
 
 _THREADS = 1000  # made as they are needed. A slow client holds one, and nothing else.
 _LINGER_SECONDS = 5
@@ -45,7 +45,7 @@ def serve(host: str, port: int, container: Container, workers: int | None) -> No
     open_files, ceiling = resource.getrlimit(resource.RLIMIT_NOFILE)
     with contextlib.suppress(ValueError):
         resource.setrlimit(resource.RLIMIT_NOFILE, (max(open_files, 4 * _THREADS), ceiling))
-    warm_up()
+    warm_up_for_forking()
     capacity = forked_capacity(container, workers)
     capacity.log()
     _Server(f"[{host}]:{port}" if ":" in host else f"{host}:{port}", capacity).run()

@@ -3,7 +3,11 @@
 import contextlib
 import gc
 import importlib
+import os
 import pkgutil
+import sys
+
+from numba.core import event
 
 import deciban
 from deciban import analyses, engine, formats, inference, integration, language, model, operations
@@ -13,6 +17,7 @@ from deciban.methods import registry
 from deciban.server.container import this_container
 
 _LOADED_ON_FIRST_USE = (analyses, formats, fragments, inference, integration, language, model, operations)
+_STARTED_AGAIN = "DECIBAN_STARTED_AGAIN"
 
 
 @collector_paused()
@@ -29,3 +34,14 @@ def warm_up() -> None:
             deciban.evaluate(standard.documents("examples")[example])
     deciban.validate({})
     gc.freeze()  # the collector would write to, and so copy, the pages that forked processes share
+
+
+def warm_up_for_forking() -> None:
+    """If anything had to be compiled, the program starts again, once, and loads it from disk.
+
+    The compiler keeps some 400 MB. Every runner would inherit them, and they would count against its cap.
+    """
+    with event.install_recorder("numba:compile") as compilations:
+        warm_up()
+    if compilations.buffer and _STARTED_AGAIN not in os.environ:
+        os.execve(sys.executable, [sys.executable, *sys.orig_argv[1:]], os.environ | {_STARTED_AGAIN: "1"})
