@@ -72,7 +72,9 @@ _GRAVE = {
     "rests-on-default",
     "reversed-scores",
     "shared-data",
+    "stray-peak",
     "too-few-contributors",
+    "unequal-contributors",
     "unstated-relationship",
 }
 _OF_FILES = READING | {"unused-file", "shared-data"}
