@@ -16,10 +16,12 @@ from deciban.basics.packing import PackingError
 # XML takes about ten times as many bytes as the same cells do as text, which is then held to the limit itself.
 _XML_PER_BYTE = 8
 _BYTES_PER_CELL = 4  # of text, at the least, in a table that is not mostly empty
-_ROW = re.compile(rb"""\sr\s*=\s*["'][A-Za-z]*(\d+)""")
-_COLUMN = re.compile(rb"""\sr\s*=\s*["']([A-Za-z]+)""")
-_ROW_WITHOUT_PLACE = re.compile(rb"<(?:\w{1,20}:)?row(?=[\s/>])(?![^<>]*\sr\s*=)")
-_CELL_WITHOUT_PLACE = re.compile(rb"<(?:\w{1,20}:)?c(?=[\s/>])(?![^<>]*\sr\s*=)")
+# These two start with a letter and look behind it, since a search for a fixed start is quicker.
+_ROW = re.compile(rb"""r(?<=\sr)\s*=\s*["'][A-Za-z]*(\d+)""")
+_COLUMN = re.compile(rb"""r(?<=\sr)\s*=\s*["']([A-Za-z]+)""")
+_UNUSUAL = rb'(?!c r="|row r="|/|v>)'  # passes quickly over the commonest tags
+_ROW_WITHOUT_PLACE = re.compile(rb"<" + _UNUSUAL + rb"(?:\w{1,20}:)?row(?=[\s/>])(?![^<>]*\sr\s*=)")
+_CELL_WITHOUT_PLACE = re.compile(rb"<" + _UNUSUAL + rb"(?:\w{1,20}:)?c(?=[\s/>])(?![^<>]*\sr\s*=)")
 _ROW_END = re.compile(rb"</(?:\w{1,20}:)?row>")
 _FORMULA_WITHOUT_VALUE = re.compile(rb"</f>\s*(?:<v\s*/>|<v></v>)?\s*</c>")
 _TEXT_FORMULA_WITHOUT_VALUE = re.compile(rb't="str"[^>]*>\s*<f[^>]*>[^<]*</f>\s*(?:<v\s*/>|<v></v>)\s*</c>')
