@@ -10,6 +10,7 @@ from deciban.cli.commands import kinship, mixture
         (kinship, "Use exclude_loci.", "Use --exclude-locus."),
         (kinship, 'State "mutation": {"model": "none"} here.', "State --mutation none here."),
         (kinship, 'Add "confirmed": ["different_people"].', "Add --confirmed different_people."),
+        (kinship, 'Add "confirmed": ["sex"] to the inputs.', "Add --confirmed sex."),
         (mixture, 'State "kit": "NGM", or "degradation": false.', "State --kit NGM, or --no-degradation."),
         (mixture, 'State "ignore_off_ladder": true.', "State --ignore-off-ladder."),
     ],

@@ -85,7 +85,7 @@ def test_a_refusal_advises_options(arguments, advice):
 def test_the_option_that_a_failed_check_advises_lets_it_pass():
     rows = ["Adam,TH01,6,7", "Cleo,TH01,6,7", "Mina,TH01,7,7", "Mina,AMEL,X,Y"]
     Path("week.csv").write_text("\n".join(["Sample Name,Marker,Allele 1,Allele 2", *rows]))
-    assert "add --confirmed sex" in kinship(f"--settings lab.json {TRIO}", 1).output
+    assert "add --confirmed sex." in kinship(f"--settings lab.json {TRIO}", 1).output
     assert '"sex" as confirmed.' in kinship(f"--settings lab.json {TRIO} --confirmed sex").output
 
 

@@ -13,6 +13,7 @@ _INPUT = re.compile(
     (?P<group>"\w+":\ \{)?                      # of inputs, as in "mutation": {"model": "none"}
     "(?P<name>\w+)":\ (?P<value>"\w+"|\["\w+"\]|\w+)
     (?(group)\})
+    (?:\ to\ the\ inputs)?                      # which an option is not added to
     | "(?:[^"\\]|\\.)*"                         # the user's own text, which stays as it is
     | (?P<bare_name>\b[a-z]+(?:_[a-z]+)+\b)
     """,
