@@ -125,7 +125,15 @@ def test_workbooks_give_the_same_answer():
 
 
 @pytest.mark.parametrize("people", [PEOPLE, [["Sample Name", "TH01", "TH01"], [1001, 6, 9.3]]])
-@pytest.mark.parametrize("table", [TABLE, [["Locus", 6, 7, 9.3], ["TH01", 0.2, 0.3, 0.5]]])
+@pytest.mark.parametrize(
+    "table",
+    [
+        TABLE,
+        [["", "TH01"], *TABLE[1:]],
+        [["Locus", 6, 7, 9.3], ["TH01", 0.2, 0.3, 0.5]],
+        [["Locus", "Allele", "North"], *(["TH01", *row] for row in TABLE[1:])],
+    ],
+)
 def test_one_workbook_may_hold_both_and_its_other_sheets_are_named(people, table):
     book = workbook(Notes=[["Typed twice"]], Table=table, People=people)
     result = evaluate(match(), files={"export": book, "table": book})

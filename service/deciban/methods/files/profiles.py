@@ -1,5 +1,7 @@
 """DNA profiles from a CODIS message, or from a table in any of the `layouts`."""
 
+import re
+from itertools import islice
 from typing import NoReturn
 
 from deciban.basics.delimited import FileError, Sheet, read_sheet
@@ -17,6 +19,8 @@ _LAYOUTS = (
     "A table of profiles has the columns Sample Name, Marker, Allele 1, Allele 2 and so on; or Sample Name and then "
     "the loci; or Marker and then the people."
 )
+_FRACTION = re.compile(r"0?[.,]\d+|[\d.,]+(E-\d+| ?%)", re.IGNORECASE)
+_CELLS_TO_JUDGE_BY = 10
 
 
 def read_profiles(data: bytes) -> Samples:
@@ -76,13 +80,25 @@ def _is_header(cells: list[str]) -> bool:
 
 
 def _refuse_frequencies(sheet: Sheet, keys: list[str]) -> None:
-    """With a row for each allele, they would pass for one sample that has every allele."""
-    if "ALLELE" not in keys or not set(keys).isdisjoint(headings.SAMPLE):
+    """They would pass for one sample that has every allele or, under a blank heading, for a sample for each allele."""
+    if not set(keys).isdisjoint(headings.SAMPLE):
         return
-    for heading, key in zip(sheet.header.cells, keys, strict=True):
-        if key.startswith(("FREQ", "COUNT", "ALLELEFREQ")) or key == "LUS":
+    for column, (heading, key) in enumerate(zip(sheet.header.cells, keys, strict=True)):
+        if "ALLELE" in keys:
+            is_headed_so = key.startswith(("FREQ", "COUNT", "ALLELEFREQ")) or key == "LUS"
+            is_telling = is_headed_so or (not headings.NOT_AN_ALLELE.fullmatch(key) and _holds_fractions(sheet, column))
+        else:
+            is_telling = not keys[0] and headings.names_a_locus(heading) and _holds_fractions(sheet, column)
+        if is_telling:
             problem = f"The column {shown(heading)} shows this to be a table of frequencies, where profiles belong."
             raise NoTableError("wrong-data", problem, sheet.header.line)
+
+
+def _holds_fractions(sheet: Sheet, column: int) -> bool:
+    """Whether most of its first cells, but for zeros, are between 0 and 1."""
+    cells = (row.cells[column] for row in sheet.rows() if column < len(row.cells))
+    first_cells = list(islice((cell for cell in cells if cell.strip("0.,")), _CELLS_TO_JUDGE_BY))
+    return 2 * sum(bool(_FRACTION.fullmatch(cell)) for cell in first_cells) > len(first_cells)
 
 
 def _has_names_above(sheet: Sheet, keys: list[str]) -> bool:
