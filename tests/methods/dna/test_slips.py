@@ -35,6 +35,13 @@ def test_one_locus_under_the_wrong_heading_is_refused():
     assert (error["code"], '"vWA"' in error["message"]) == ("bad-frequencies", True)
 
 
+def test_a_family_whose_alleles_lie_beside_those_of_the_table_is_answered_with_a_warning():
+    profiles = {"A": {"TH01": ["5", "8"]}, "M": {"TH01": ["6", "10"]}, "C": {"TH01": ["5", "6"]}}
+    result = evaluate(TRIO.case(profiles, {"TH01": TH01}, database_size=250, mutation={"model": "none"}))
+    assert "unlisted-alleles" in codes(result["diagnostics"])
+    assert result["questions"][0]["lr"] == pytest.approx(0.5 / 0.01)
+
+
 @pytest.mark.parametrize("rest", [{"6": 0.2}, {"6": 0.2, "other": 0.8}])
 def test_a_table_that_does_not_claim_every_allele_gives_them_the_minimum(rest):
     profile = {locus: ["8", "9"] for locus in "ABCD"}

@@ -157,9 +157,21 @@ def check_people_are_listed(finding: LabFinding, people: Sequence[TypedSample], 
     for marker in whole:
         carried = {allele for person in people for allele in person.alleles.get(marker.key, ())}
         lacking = sorted(carried - marker.table.keys(), key=by_length)
-        if len(lacking) >= _SEVERAL_UNLISTED and len(lacking) >= _SHARE_AT_A_LOCUS * len(carried):
-            problem = f"At {shown(marker.name)}, the table lacks most of the people's alleles: {listed(lacking)}."
+        most = max(_SEVERAL_UNLISTED, _SHARE_AT_A_LOCUS * len(carried))
+        if len(lacking) < most:
+            continue
+        problem = f"At {shown(marker.name)}, the table lacks most of the people's alleles: {listed(lacking)}."
+        if sum(not _has_neighbour(allele, marker) for allele in lacking) >= most:
             finding.error("bad-frequencies", PATH, f"{problem} {advice}")
+        else:
+            finding.warning("unlisted-alleles", PATH, f"{problem} {advice}")
+
+
+def _has_neighbour(allele: str, marker: Marker) -> bool:
+    """Whether the table has an allele within one repeat. A small table, or another population's, lacks many such."""
+    own = repeats_and_bases(allele)
+    lengths = filter(None, map(repeats_and_bases, marker.table))
+    return own is not None and any(abs(repeats - own[0]) <= 1 for repeats, _ in lengths)
 
 
 def check_sums(finding: LabFinding, table: Table, markers: Sequence[Marker]) -> None:

@@ -57,7 +57,7 @@ def assess(finding: LabFinding) -> Assessment:
     locus_names = {marker.key: marker.name for marker in panel.markers}
     linkage.check_stated_loci(finding, inputs, locus_names, [locus.key for locus in panel.left_out])
     pairs = linkage.pairs_among(kinship.pairs, locus_names)
-    if inputs.linkage is None and len(locus_names) > linkage.MOST_UNLINKED and kinship.may_feel_linkage():
+    if inputs.linkage is None and kinship.may_feel_linkage():
         linkage.check_dense_panel(finding, len(locus_names))
     likelihood = PedigreeLikelihood(kinship, panel, pairs)
     affordable = likelihood.affordable_pairs() if inputs.linkage is None and pairs else pairs

@@ -18,7 +18,7 @@ Inputs = TypeVar("Inputs", bound=DnaInputs)
 
 _PATH = ("inputs", "linkage")
 # The autosomes span some 3,500 centimorgans. So many loci are 70 apart on average, and the second number under 20.
-MOST_UNLINKED = 50
+_MOST_UNLINKED = 50
 _MOST_WITH_A_WARNING = 200
 # Centimorgans, averaged over the sexes. docs/kinship.md gives their sources.
 _DISTANCES = {
@@ -95,7 +95,9 @@ def check_stated_loci(finding: LabFinding, inputs: DnaInputs, used: Collection[s
 
 
 def check_dense_panel(finding: LabFinding, loci: int) -> None:
-    """For more than `MOST_UNLINKED` loci, where the finding states no linkage and the pedigrees would feel it."""
+    """For a finding that states no linkage, and whose relatives would feel it."""
+    if loci <= _MOST_UNLINKED:
+        return
     problem = f"Among {loci:,} loci, many lie close together, but only the known pairs would be weighed as linked."
     effect = "For these relatives that can overstate the ratio."
     advice = 'Keep loci that lie far apart, or state the linked pairs, or state "linkage": "none" to go on regardless.'

@@ -41,7 +41,7 @@ def check_sexes(
             advice = "Check that no samples or roles are swapped. Then mend her sex, or leave those loci out."
             finding.misfit("sex-mismatch", person.path, problem, advice, Check.SEX)
         elif shows_only_x and not y_markers[name]:
-            advice = "A deletion can cause that, but check that no samples or roles are swapped."
+            advice = "A deletion or drop-out can cause that, but check that no samples or roles are swapped."
             with_y = [twin for twin in group if y_markers.get(twin)]
             if Sex.MALE in sexes:
                 problem = f"{_as_placed(name, sexes[Sex.MALE])} is male in a pedigree, but shows no Y at amelogenin."
