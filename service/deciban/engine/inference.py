@@ -18,17 +18,17 @@ from deciban.engine.pruning import MESSAGE, SLOPE
 
 # Rough prices in nanoseconds. They choose between routes to one answer, and never decide a refusal.
 CALL = 20_000.0  # of planning and running one row alone, however small
-PLANNED_STEP = 500  # of planning each step, with no search
+PLANNED_STEP = 400  # of planning each step, with no search
 STEP = 100  # of starting each step
 UNCACHED_BYTE = 0.15  # of each pass over a byte that the processor's cache cannot hold
 LANES_FACTOR = 1.8  # how much longer a block of eight rows takes than one row
 LONGEST_SEARCH = 8e7  # for a cheaper plan
 
-HOPE = 2  # how many times cheaper a search may be expected to make a plan
+HOPE = 1.5  # how much more a search may gain for the rows together than for the rows apart
 SMALL_SHARE = 0.1  # of the price of a route: what may be spent on choosing it
 CACHE_BYTES = 16 << 20
 MOST_LANES_BYTES = 1 << 30  # rows that need more than this together are run apart
-MOST_SAMPLED = 8  # rows planned alone, to price them all
+FEWEST_SAMPLED, MOST_SAMPLED = 2, 8  # rows planned alone, to price them all
 
 _BYTES_PER_DOUBLE = 8
 _BYTES_PER_TERM = 24  # of a sum: its offset in each of a step's three tensors
@@ -216,8 +216,9 @@ def _plan_together(network: Network, query: _Query, budget: Budget) -> Plan | No
     if price > price_apart:
         price_of_planning = CALL + PLANNED_STEP * len(plan.steps)
         affordable_plans = SMALL_SHARE * price / price_of_planning
-        price_apart = _price_apart(network, query, samples=int(min(max(affordable_plans / 2, 2), MOST_SAMPLED)))
-        if affordable_plans > 0.5 and price <= HOPE * price_apart:
+        samples = int(min(max(affordable_plans, FEWEST_SAMPLED), MOST_SAMPLED))
+        price_apart = _price_apart(network, query, samples)
+        if affordable_plans >= 1 and price <= HOPE * price_apart:
             plan = _plan(network, query, LONGEST_SEARCH)
             price = _price_together(plan, query.blocks)
     memory = plan.cells * Lanes.dtype.itemsize

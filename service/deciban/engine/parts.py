@@ -9,6 +9,7 @@ import functools
 from collections.abc import Callable
 from typing import Any
 
+from llvmlite import binding as llvm
 from numba import extending, types
 from numba.core import codegen, compiler, registry
 
@@ -63,8 +64,14 @@ class _Flags(compiler.Flags):  # type: ignore[misc]
 class _IntermediateCode(codegen.JITCodeLibrary):  # type: ignore[misc]
     """A library that is only ever linked into another."""
 
-    def _optimize_functions(self, _module: Any) -> None:
-        pass
+    def _optimize_functions(self, module: Any) -> None:
+        """Only shrink the code, which is quick, since each caller gets a copy of it."""
+        module.data_layout = self._codegen._data_layout
+        passes = llvm.create_new_module_pass_manager()
+        passes.add_sroa_pass()
+        passes.add_simplify_cfg_pass()
+        passes.add_instruction_combine_pass()
+        passes.run(module, self._codegen._pass_builder())
 
     def _optimize_final_module(self) -> None:
         pass

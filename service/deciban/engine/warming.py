@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from deciban.basics.collector import collector_paused
 from deciban.engine.arithmetic import LANES, Best, Lanes, Plain, Wide
 from deciban.engine.inference import most_probable, propagate
 from deciban.engine.jit import is_on_disk
@@ -16,6 +17,7 @@ from deciban.engine.propagation import run
 from deciban.engine.tree import COLUMNS, ONE
 
 
+@collector_paused()
 def warm_up() -> None:
     """Compile or load every kernel, so that no later query has to."""
     _warm_up_planning()
@@ -39,6 +41,7 @@ def compiling_on_two_cores() -> Iterator[None]:
         yield
 
 
+@collector_paused()
 def warm_up_runs() -> None:
     """Run an empty plan in each kind of number, which needs no planner."""
     nothing = np.zeros(0, np.int64)
