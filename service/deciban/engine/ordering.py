@@ -136,7 +136,7 @@ def _choose(graph: Graph, queue: _Queue, rule: int, noise: Floats) -> int:
                 _enqueue(graph, queue, rule, noise, other)
     while True:
         key = queue.keys[0]
-        variable = queue.variables[0]
+        variable = int(queue.variables[0])
         queue.length[0] = drop_least(queue.keys, queue.variables, queue.length[0])
         if not graph.variables[variable, IS_GONE] and key == _key(graph, rule, noise, variable):
             return variable

@@ -1,7 +1,7 @@
 """Compile the functions that only kernels call.
 
 numba would optimise each such function, turn it into machine code and wrap it for Python, and then do most of
-that again for every caller above it. Here a part is taken only as far as LLVM's intermediate code, and all
+that again for every caller above it. Here a part is taken only as far as LLVM's intermediate code, and
 the rest is done once, to the whole kernel. That shortens the wait for a first answer.
 """
 
