@@ -116,8 +116,12 @@ class Loci:
             sizes += 1
 
         first_drop_out = settings.shape[1] - len(self._kinship.names)
-        of_mutation = settings[:, _FIRST_OF_MUTATION:first_drop_out].copy()
-        matrices = mutation.matrices(self._kinship.mutation.model, self.ladder, rows, of_mutation)
+        of_mutation = settings[:, _FIRST_OF_MUTATION:first_drop_out]
+        # Rows of values that differ only in theta or drop-out share their matrices.
+        is_shared = len(values) > 1 and (of_mutation[len(loci) :] == of_mutation[: -len(loci)]).all()
+        count = len(loci) if is_shared else len(rows)
+        model = self._kinship.mutation.model
+        matrices = mutation.matrices(model, self.ladder, rows[:count], of_mutation[:count].copy())
         if matrices is None:
             message = "These rates are too high for the model: an allele would mutate with a chance above 1."
             raise finding.refusal("bad-value", ("inputs", "mutation"), message)
@@ -125,7 +129,7 @@ class Loci:
             sizes=sizes,
             frequencies=frequencies,
             mutation=matrices,
-            matrix_of=np.arange(len(rows)),
+            matrix_of=np.arange(len(rows)) % count,
             genotypes=self.genotypes.take(rows, axis=0),
             drop_out=settings[:, first_drop_out:].copy(),
             theta=settings[:, _THETA].copy(),
