@@ -176,6 +176,26 @@ def test_the_sum_over_a_couple_neglects_nothing_that_the_sum_over_lineages_count
     assert evaluate(case)["workings"]["lab"]["log10_likelihoods"] == pytest.approx(by_lineages, abs=1e-10)
 
 
+def test_another_sum_takes_over_if_too_many_couples_remain_plausible(monkeypatch):
+    family = pedigree("F M A=F+M B=F+M")
+    genotypes = {"A": "9 9/9 10", "B": "9 9/10 10"}
+    table = {"9": 0.3, "10": 0.7}
+    inputs = {"theta": 0, "mutation": {"model": "equal", "rate_male": 0.1, "rate_female": 0.03}, "drop_out": {"A": 0.3}}
+    expected = by_chromosomes(family, genotypes, table, recombination=0.1, silent=0, **inputs)
+    attempts = []
+
+    def give_up(*_):
+        attempts.append(True)
+        raise sibship_sum.TooManyCouplesError
+
+    monkeypatch.setattr(routes, "_QUICK", 0)
+    monkeypatch.setattr(sibship_sum, "work", lambda *_: 1)
+    monkeypatch.setattr(sibship_sum, "log_likelihoods", give_up)
+    working = working_of(family, family, genotypes, table, linkage=[{"loci": PAIR, "recombination": 0.1}], **inputs)
+    assert attempts
+    assert 10 ** working["log10_likelihoods"][0] == pytest.approx(expected, rel=1e-10, abs=0)
+
+
 def test_the_sum_over_a_couple_does_not_exclude_by_underflow(monkeypatch):
     by_sibship_alone(monkeypatch)
     family = pedigree("F M C=F+M")

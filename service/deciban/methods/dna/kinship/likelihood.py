@@ -20,6 +20,7 @@ from deciban.methods.dna.kinship.linkage import Pair
 from deciban.methods.dna.kinship.mutation import Mutation, ladder_of
 from deciban.methods.dna.kinship.pedigrees import Hypothesis
 from deciban.methods.dna.kinship.routes import Logs, PedigreeSum, TooMuchWorkError
+from deciban.methods.dna.kinship.sibship_sum import TooManyCouplesError
 from deciban.methods.dna.panel import Marker, Panel
 from deciban.methods.finding import LabFinding
 
@@ -66,6 +67,8 @@ class Kinship:
         for hypothesis, pedigree_sum in zip(hypotheses, sums, strict=True):
             try:
                 logs.append(pedigree_sum.logs())
+            except TooManyCouplesError:
+                raise self._too_large(hypothesis, batch, is_for_linkage=True) from None
             except (TooMuchWorkError, engine.OverBudgetError):
                 raise self._too_large(hypothesis, batch, is_for_linkage=False) from None
         return logs

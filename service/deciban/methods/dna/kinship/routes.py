@@ -80,9 +80,15 @@ class PedigreeSum:
                 self._consider_engine(most_work)
 
     def logs(self) -> Logs:
-        """Raises `TooMuchWorkError` or `engine.OverBudgetError` if it meets work that could not be priced."""
+        """Raises `TooMuchWorkError`, `TooManyCouplesError` or `engine.OverBudgetError` at work that was not priced."""
         if self._sibship and not self._row_blocks:
-            return self._by_sibship(self._sibship)
+            try:
+                return self._by_sibship(self._sibship)
+            except sibship_sum.TooManyCouplesError:  # the other two sums may yet serve
+                self.work = self._work_by_lineages(len(self._batch.sizes))
+                self._consider_engine(self._most_work)
+                if self.work > self._most_work:
+                    raise
         if not self._row_blocks:
             return self._by_lineages(self._batch, self._links)
         links = self._links
@@ -105,10 +111,7 @@ class PedigreeSum:
             self.work_if_unlinked = sibship_sum.work(sibship, self._batch, NO_LINKS)
 
     def _by_sibship(self, sibship: sibship_sum.Sibship) -> Logs:
-        try:
-            logs = Logs(*sibship_sum.log_likelihoods(sibship, self._batch, self._links, self._most_work))
-        except sibship_sum.TooManyCouplesError:
-            raise TooMuchWorkError from None
+        logs = Logs(*sibship_sum.log_likelihoods(sibship, self._batch, self._links, self._most_work))
         is_faint = [sibship_sum.may_have_underflowed(self._batch, each) for each in logs]
         if is_faint[0].any() or is_faint[1].any():
             self._redo_on_engine(self._batch, self._links, is_faint, logs)

@@ -206,9 +206,8 @@ def _mean_products(gives: Floats) -> Floats:
 def _log_linked(first: _Ranked, second: _Ranked, recombination: float, most_work: float) -> float:
     """The sum over a couple at each locus. Nearly all pairs of them need several mutations, and are negligible."""
     one_parent = np.array([[1 - recombination, recombination], [recombination, 1 - recombination]])
-    following = (
-        np.kron(one_parent, one_parent) / 4
-    )  # the chance of each inheritance at one locus with each at the other
+    # The chance of each inheritance at one locus with each at the other.
+    following = np.kron(one_parent, one_parent) / 4
 
     def summed(needed: list[int]) -> float:
         """`needed` has, for each couple at the first locus, how many at the second go with it. It never rises."""
