@@ -39,6 +39,11 @@ def test_a_bad_request_gets_a_problem_document(client, path, request_, expected)
     assert refusal(client.post(path, data=BODY, **request_)) == expected
 
 
+def test_a_method_in_small_letters_is_read_as_flask_reads_it(client):
+    reply = client.post("/v1/evaluate", data=BODY, environ_overrides={"REQUEST_METHOD": "post"})
+    assert reply.json == deciban.evaluate(BODY)
+
+
 def test_a_case_may_come_as_a_part_but_not_with_too_many(client):
     assert client.post("/v1/evaluate", data={"case": (io.BytesIO(BODY), "a.json")}).json == deciban.evaluate(BODY)
     parts = {str(at): (io.BytesIO(BODY), f"{at}.json") for at in range(1001)}

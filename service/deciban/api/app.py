@@ -64,7 +64,7 @@ class Service(flask.Flask):
     def wsgi_app(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
         """A posted operation needs none of Flask's contexts, which take as long to set up as a small case to answer."""
         path = "/" + environ.get("PATH_INFO", "").lstrip("/")  # as Flask reads it
-        if environ["REQUEST_METHOD"] != "POST" or path not in OPERATIONS:
+        if environ["REQUEST_METHOD"].upper() != "POST" or path not in OPERATIONS:
             return super().wsgi_app(environ, start_response)
 
         visit = Visit(environ, path, self.metrics)

@@ -28,9 +28,9 @@ class Visit:
         self._began = time.perf_counter()
         self._metrics = metrics
         given = environ.get("HTTP_X_REQUEST_ID", "")
-        self.id = given if given and _PLAIN_ID.fullmatch(given) else new_id()
+        self.id = given if _PLAIN_ID.fullmatch(given) else new_id()
         self._route = route
-        method = environ["REQUEST_METHOD"]
+        method = environ["REQUEST_METHOD"].upper()
         self._facts = {
             "request_id": self.id,
             "client": environ.get("REMOTE_ADDR"),
