@@ -160,8 +160,10 @@ def test_an_option_may_leave_out_a_finding_that_a_scenario_leaves_out_too():
 def test_page_one_says_where_an_interval_stands_for_its_middle(chance, is_named):
     cut = {"id": "x", "parents": ["h"], "intervals": [0, 10, 100], "table": [[0.5, 0.5], [0.1, 0.9]]}
     seen = {"id": "seen", "parents": ["x"], "expression": f"bernoulli({chance})"}
-    text = box(case_of([binary("h", [], 0.5), cut, seen], ["seen"]))
-    assert ("cuts “x” into intervals" in text) is is_named
+    case = case_of([binary("h", [], 0.5), cut, seen], ["seen"])
+    assert ("cuts “x” into intervals" in box(case)) is is_named
+    warnings = [(each["code"], each["pointer"], each["nodes"]) for each in deciban.evaluate(case)["diagnostics"]]
+    assert warnings == ([("interval-midpoints", "/nodes/1/intervals", ["x"])] if is_named else [])
 
 
 def test_routine_warnings_cannot_push_a_grave_one_off_page_one():
@@ -201,3 +203,20 @@ def test_page_one_names_evidence_that_was_made_background(has_prior):
     assert "does not weigh “alibi: true”, which" in box(with_background("alibi", "motive"))
     assert ("already allows for it" in box(with_background("alibi"), "court")) is has_prior
     assert "does not weigh" not in box(with_background("weather", "motive"))
+    [warning] = deciban.evaluate(with_background("alibi", "motive"))["diagnostics"]
+    assert (warning["code"], warning["findings"]) == ("unweighed-evidence", ["alibi"])
+
+
+def test_each_row_of_a_batch_is_warned_of_its_own_background():
+    """A sighting is worth 0.6 / 0.4, which is less than twofold, and two of them 2.25."""
+    nodes = [binary("h", [], 0.5), binary("one", ["h"], 0.6, 0.4), binary("two", ["h"], 0.6, 0.4)]
+    one, two = ({"node": name, "state": "true", "background": True} for name in ("one", "two"))
+    rows = [{"id": at, "findings": findings} for at, findings in enumerate([[one], [one, two], [], [two], [one, two]])]
+    lines = deciban.evaluate_batch(case_of(nodes, []), rows)
+    assert ["unweighed-evidence" in json.dumps(line) for line in lines] == [False, True, False, False, True]
+
+
+def test_two_sides_that_are_both_given_as_the_proposition_are_named():
+    message = refusal(deciban.evaluate, NETWORK, proposition=["source=true", "source=false"])
+    assert "lists every state" in message
+    assert "give the second as the alternative" in message

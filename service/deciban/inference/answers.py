@@ -75,6 +75,10 @@ def _is_answerable(model: Model, question: Question, prior: list[float], posteri
         code = "not-exclusive"
         problem = "both sides can be true at once, so a likelihood ratio would mean nothing"
         advice = "Add to one side a state that rules the other out, or leave the alternative out."
+    elif prior[ALTERNATIVE] == -math.inf and question.written.alternative is None and _allows_every_state(question):
+        code = "impossible-side"
+        problem = "the proposition lists every state there is, so it cannot be false"
+        advice = "Several states of one node mean any one of them. To compare two, give the second as the alternative."
     elif prior[PROPOSITION] == -math.inf or prior[ALTERNATIVE] == -math.inf:
         side = "proposition" if prior[PROPOSITION] == -math.inf else "alternative"
         if side == "proposition" or question.written.alternative is not None:
@@ -93,6 +97,10 @@ def _is_answerable(model: Model, question: Question, prior: list[float], posteri
         return True
     model.diagnostics.error(code, pointer, f"In question {shown(question.id)}, {problem}. {advice}")
     return False
+
+
+def _allows_every_state(question: Question) -> bool:
+    return all(all(states) for states in question.allowed[0].values())
 
 
 def _refuse_as_too_improbable(model: Model, question: Question) -> None:

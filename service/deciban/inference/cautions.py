@@ -8,6 +8,7 @@ from typing import NamedTuple
 from deciban.basics.diagnostics import listed, shown
 from deciban.basics.records import ABSENT
 from deciban.case.questions import Level
+from deciban.inference.background import warn_of_unweighed
 from deciban.inference.masses import NEUTRAL
 from deciban.inference.outliers import warn_of_outliers
 from deciban.inference.result import Answer
@@ -28,6 +29,7 @@ def qualify(model: Model, answers: Sequence[Answer]) -> None:
             _warn_of_certainty(model, model.questions[index], answer)
         elif answer.numerical_error is not ABSENT:
             warn_of_outliers(model, model.questions[index], answer)
+    warn_of_unweighed(model)
     if len(answers) > 1:
         _warn_of_levels(model, answers)
 

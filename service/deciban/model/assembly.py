@@ -1,6 +1,6 @@
 """Put a case's nodes, questions and findings together."""
 
-from deciban.basics.diagnostics import Diagnostics
+from deciban.basics.diagnostics import Diagnostics, listed
 from deciban.case.attachments import Attachments
 from deciban.case.cell_parameters import with_cell_parameters
 from deciban.case.interpreted import Case
@@ -13,6 +13,7 @@ from deciban.model.nodes import declare_nodes, define_node
 from deciban.model.protocol import Engine
 from deciban.model.questions import read_questions
 from deciban.model.row_sums import check_rows
+from deciban.model.scope import Scope
 from deciban.model.uncertainties import UncertaintyReader
 
 
@@ -39,6 +40,7 @@ def build_model(case: Case, files: Attachments, diagnostics: Diagnostics) -> Mod
     check_rows(builder, network)
     findings = read_evidence(builder.scope, case.findings, diagnostics)
     diagnostics.raise_errors()
+    _warn_of_midpoints(builder.scope, diagnostics)
 
     engine: Engine = TableEngine(network, builder.variables)
     if numeric_nodes:
@@ -59,3 +61,15 @@ def build_model(case: Case, files: Attachments, diagnostics: Diagnostics) -> Mod
         diagnostics,
         UncertaintyReader(builder.scope),
     )
+
+
+def _warn_of_midpoints(scope: Scope, diagnostics: Diagnostics) -> None:
+    if not scope.at_midpoints:
+        return
+    parents = set().union(*scope.at_midpoints.values())
+    names = [name for name in scope.nodes if name in parents]
+    message = (
+        f"The model cuts {listed(names)} into intervals, and calculates as if each value lay in the middle of its "
+        "interval. Narrower intervals could give a very different ratio. Use a numeric node unless that is meant."
+    )
+    diagnostics.warning("interval-midpoints", f"{scope.nodes[names[0]].pointer}/intervals", message, nodes=names)

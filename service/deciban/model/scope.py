@@ -15,6 +15,8 @@ class Scope(msgspec.Struct, frozen=True, eq=False):
     files: Attachments
     nodes: dict[str, Variable]  # by id, in the case's order. A utility node is not a variable, and is not here.
     parameters: Parameters
+    # By node: the parents with intervals that its expression takes as numbers, each interval at its midpoint.
+    at_midpoints: dict[str, set[str]] = msgspec.field(default_factory=dict)
 
     def node(self, name: str, pointer: str, diagnostics: Diagnostics) -> Variable | None:
         """The variable of that name. None, after an error at `pointer`, if there is none."""

@@ -58,6 +58,7 @@ class _Lowering:
     def __init__(self, builder: Builder, variable: Variable, names: Names) -> None:
         self._builder = builder
         self._parameters = builder.scope.parameters
+        self._id = variable.id
         self._states = variable.states
         self._names = names
         # The number for each name of a state: its position among the node's own, and the next free one for any other.
@@ -143,10 +144,8 @@ class _Lowering:
             left_term = self.state(left, self._states_of(right))
             right_term = self.state(right, self._states_of(left))
         else:
-            left_term = self.number(left)
-            right_term = self.number(right)
-            left_term = self._against_an_edge(comparison, left, right) or left_term
-            right_term = self._against_an_edge(comparison, right, left) or right_term
+            left_term = self._against_an_edge(comparison, left, right) or self.number(left)
+            right_term = self._against_an_edge(comparison, right, left) or self.number(right)
         return call(comparison.function, left_term, right_term, at=comparison.at)
 
     def _states_of(self, expression: Expression) -> Sequence[str] | None:
@@ -161,6 +160,7 @@ class _Lowering:
         parent = self._names.discrete_parent(side)
         if parent is None or parent.node is None or not parent.node.edges or not self._names.is_constant(other_side):
             return None
+        self.number(other_side)  # a fault within it, such as a misspelt function, is the better one to report
         edges = parent.node.edges
         limit = exact(other_side, self._parameters.values)
         if comparison.function in ("==", "!=") or cuts_through(edges, limit):
@@ -213,6 +213,8 @@ class _Lowering:
             advice = "Compare it with a state's name, or give its node values."
             raise ExpressionError(f"this is a state, where a number belongs. {advice}", expression.at)
         if parent := self._names.parent(expression):
+            if parent.node and parent.node.edges:
+                self._builder.scope.at_midpoints.setdefault(self._id, set()).add(parent.id)
             return _value_of(parent, expression.at)
         if self._names.is_constant(expression):
             return self._constant(expression)

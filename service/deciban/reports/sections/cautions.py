@@ -41,7 +41,15 @@ _REWORDED = {
     "may be wrong.",
     "prior-needed": "That would need probabilities for {nodes}, which the case does not give.",
 }
-_SAID_ELSEWHERE = {"not-exhaustive", "hard-zero", "integrated-differs", "costs-needed", "ratio-moves-with-prior"}
+_SAID_ELSEWHERE = {
+    "costs-needed",
+    "hard-zero",
+    "integrated-differs",
+    "interval-midpoints",
+    "not-exhaustive",
+    "ratio-moves-with-prior",
+    "unweighed-evidence",
+}
 # These stand in the box on page one: the first in that of the question that they point at, and the second in all.
 _DOUBTS = {
     "not-integrated",
