@@ -139,7 +139,7 @@ def test_one_workbook_may_hold_both_and_its_other_sheets_are_named(people, table
     result = evaluate(match(), files={"export": book, "table": book})
     assert result["questions"][0]["lr"] == pytest.approx(LR)
     assert codes(result["diagnostics"]) == ["passed-over"] * 2
-    assert all('"Notes"' in diagnostic["message"] for diagnostic in result["diagnostics"])
+    assert all('takes nothing from the sheets "Notes"' in diagnostic["message"] for diagnostic in result["diagnostics"])
 
 
 def test_a_sheet_that_speaks_of_dna_but_is_not_understood_is_warned_of():

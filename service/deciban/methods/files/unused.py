@@ -76,12 +76,15 @@ class Part(NamedTuple):
 
 
 def gathered(parts: Sequence[Part]) -> list[Unused]:
-    """One for all the harmless parts, and one for all the others."""
-    harmless = [part for part in parts if part.is_harmless]
+    """One for a workbook's harmless sheets, one for the other harmless parts, and one for all the rest."""
+    harmless = [part for part in parts if part.is_harmless and part.kind is not Kind.SHEET]
+    sheets = [part for part in parts if part.is_harmless and part.kind is Kind.SHEET]  # another input may use one
     unknown = [part for part in parts if not part.is_harmless]
     unused = []
     if harmless:
         unused.append(Unused(f"The method has no use for {_in_words(harmless)}.", code=Code.PASSED_OVER))
+    if sheets:
+        unused.append(Unused(f"This table takes nothing from {_in_words(sheets)}.", code=Code.PASSED_OVER))
     if unknown:
         problem = f"What is not understood was left out: {_in_words(unknown)}."
         advice = "Check that it does not bear on the answer."
