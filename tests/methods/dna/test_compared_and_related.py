@@ -113,6 +113,11 @@ def test_the_2p_rule_is_used_only_where_no_drop_out_gives_less(other, theta):
     assert "incomplete-profile" in codes(evaluate(case)["diagnostics"])
 
 
+def test_someone_who_lacks_the_lone_allele_is_excluded_against_a_sibling_too():
+    inputs = {"trace": {"L": ["6"]}, "person": {"L": ["7", "9"]}, "frequencies": {"L": TABLE}, "partial": True}
+    assert lr(lab_case("dna_match", "same", "sibling", **inputs)) == 0
+
+
 def test_a_person_with_half_a_genotype_may_have_any_partner():
     case = compared({"L": ["6", "7"]}, "known")
     case["data"] = {"known": {"profiles": {"S": {"L": ["6"]}}, "partial": {"S": ["L"]}}}

@@ -63,7 +63,9 @@ def check_drop_outs(panel: Panel, sharing: Sequence[Sharing], logs: Floats, summ
     ]
     related = [state for state, chances in enumerate(sharing) if chances.none < 1]
     needs_drop_out = summed(np.array(lacks, np.float64)[:, None])[:, 0] > 0
-    if (needs_drop_out & (logs[:, related] > -np.inf).any(axis=1)).any():
+    is_possible = logs > -np.inf
+    is_contested = is_possible.sum(axis=1) > 1  # otherwise the answer is an exclusion, whatever the rule
+    if (needs_drop_out & is_contested & is_possible[:, related].any(axis=1)).any():
         loci = dict.fromkeys(marker.name for marker in itertools.compress(panel.markers, lacks))
         problem = (
             f"At {listed(loci, 30)}, the trace shows one allele and lacks another that the person has. The 2p rule "
