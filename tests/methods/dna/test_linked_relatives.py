@@ -5,7 +5,7 @@ import math
 import pytest
 
 from tests.methods.reference import lab_case
-from tests.support import codes, evaluate
+from tests.support import codes, errors, evaluate
 
 TABLE = {"16": 0.1, "17": 0.2, "18": 0.7}
 FREQUENCIES = {"vWA": TABLE, "D12S391": TABLE, "TH01": TABLE}
@@ -77,3 +77,16 @@ def test_a_search_weighs_everyone_as_they_would_be_alone(case, person):
     search = {"among": "people", "person": person, "top": 0}
     result = evaluate(case | {"data": {"people": {"profiles": {"P": PERSON}}}, "analyses": {"search": search}})
     assert result["search"]["log10_lr_mean"] == pytest.approx(math.log10(lr(case)))
+
+
+@pytest.mark.parametrize("kind", ["sibling", [0.5, 0.5, 0]])
+def test_a_dense_panel_is_not_taken_as_unlinked_by_default(kind):
+    def case(other, loci, **inputs):
+        profile = {f"rs{1000 + at}": ["A", "G"] for at in range(loci)}
+        frequencies = {locus: {"A": 0.5, "G": 0.5} for locus in profile}
+        return lab_case("dna_match", "same", other, profile=profile, frequencies=frequencies, **inputs)
+
+    assert codes(evaluate(case(kind, 60))["diagnostics"]) == ["linkage-left-out"]
+    assert codes(errors(case(kind, 250))) == ["linkage-left-out"]
+    assert evaluate(case(kind, 250, linkage="none"))["diagnostics"] == []
+    assert evaluate(case("parent", 250))["diagnostics"] == []

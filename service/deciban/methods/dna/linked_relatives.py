@@ -83,10 +83,12 @@ class LinkedRelatives:
             linkage.check_stated_loci(finding, inputs, self._names, typed)
             if inputs.linkage is None:
                 linkage.remark_on_default(finding, self._pairs, (), self._names)
-        if self._stated:  # three chances do not say by what line the two are related
-            linkage.warn_of_unmodelled(
-                panel, [Sharing(*kind) for kind in relatives if not isinstance(kind, str | None)]
-            )
+        # Three chances do not say by what line the two are related. That matters only if the sharing is uncertain.
+        has_unnamed = any(max(kind) < 1 for kind in relatives if not isinstance(kind, str | None))
+        if has_unnamed and self._stated:
+            linkage.warn_of_unmodelled(panel)
+        if (has_unnamed or self._kinds) and inputs.linkage is None:
+            linkage.check_dense_panel(finding, len(self._names))
 
     def assumption(self) -> str:
         return linkage.assumption(self._pairs, self._names) if self._pairs else "The loci are independent."

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple, TypeVar
 
 from msgspec.structs import replace
@@ -10,7 +10,6 @@ from msgspec.structs import replace
 from deciban.basics.diagnostics import in_series, listed, shown
 from deciban.methods.dna.inputs import DnaInputs
 from deciban.methods.dna.panel import Marker, Panel, Reason
-from deciban.methods.dna.sharing import Sharing
 from deciban.methods.files.nomenclature import is_known_locus, locus_key
 from deciban.methods.finding import LabFinding
 
@@ -139,10 +138,8 @@ def remark_on_default(
         finding.warning("linkage-left-out", ("inputs",), f"{problem} {advice}")
 
 
-def warn_of_unmodelled(panel: Panel, relatives: Iterable[Sharing]) -> None:
-    """For relatives who are given as three chances. Linkage matters only where the sharing by descent is uncertain."""
-    if all(max(sharing) == 1 for sharing in relatives):
-        return
+def warn_of_unmodelled(panel: Panel) -> None:
+    """For a relative who is given as three chances."""
     if pairs := _ignored_pairs((), {marker.key: marker.name for marker in panel.markers}):
         problem = f"Three chances do not say how two people are related, so linkage is left out: {in_series(pairs)}."
         advice = "That can overstate the ratio. Name the relative, or leave out one of each pair with exclude_loci."
