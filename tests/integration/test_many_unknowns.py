@@ -99,6 +99,15 @@ def test_rates_with_an_unknown_shape_are_drawn_from_their_exact_posteriors(monke
             assert abs(below - float(level)) <= marginal["numerical_error"] < 0.02
 
 
+def test_a_share_whose_points_round_to_one_still_has_a_mean(monkeypatch):
+    monkeypatch.setattr("deciban.integration.summaries.HOPELESS_POINTS", 0)
+    numbers = {"m": "uniform(0.1, 0.5)", "share": "beta(m, m)", "hits": "binomial(5, share)"}
+    case = case_of(numbers, {"hits": 5}, analyses={"marginals": {"nodes": ["share"]}})
+    shapes = np.linspace(0.1, 0.5, 4001)[1::2]
+    mean = np.average((shapes + 5) / (2 * shapes + 5), weights=stats.betabinom.pmf(5, 5, shapes, shapes))
+    assert deciban.evaluate(case)["marginals"]["share"]["mean"] == pytest.approx(mean, abs=0.001)
+
+
 def test_a_result_repeats_and_its_report_names_the_seed():
     case = case_of({**SHARED, "y": f"normal({TOTAL} + h, 0.5)"}, {"y": 0.8})
     assert deciban.evaluate(case) == deciban.evaluate(case)

@@ -72,9 +72,9 @@ def _parts(values: Floats, weights: Floats, *, has_density: bool) -> list[Part]:
     parts = []
     if is_mass.any():
         cells = Cells(distinct[is_mass], distinct[is_mass], masses[is_mass])
-        parts.append(
-            _part(cells, distinct[is_mass], masses[is_mass], masses[is_mass] / repeats[is_mass], is_density=False)
-        )
+        # Beside a density, a value that recurs is no far tail. It may be an end of the range, reached by rounding.
+        of_one_point = np.zeros(is_mass.sum()) if has_density else masses / repeats
+        parts.append(_part(cells, distinct[is_mass], masses[is_mass], of_one_point, is_density=False))
     if not is_mass.all():
         spread_out = distinct[~is_mass]
         shares = masses[~is_mass]
