@@ -3,8 +3,9 @@ from itertools import product
 
 import pytest
 
+import deciban
 from tests.analyses import brute
-from tests.analyses.brute import binary, case_of
+from tests.analyses.brute import binary, case_of, parameter
 from tests.support import codes, errors, evaluate
 
 
@@ -149,3 +150,15 @@ def test_decisions_in_no_order_are_noted():
     case = case_of([binary("h", [], 0.5), choice("a", []), choice("b", []), utility("u", ["a", "b"], 1, 2, 4, 3)])
     result = evaluate(case, analyses=["decision"])
     assert (result["decision"]["expected_utility"], codes(result["diagnostics"])) == (4, ["decision-order"])
+
+
+def test_a_sampled_expected_utility_states_its_error():
+    """With p from beta(1, 3), the means of p and of p(1 - p) are 0.25 and 0.15, and that of the finding is 0.3."""
+    nodes = [binary("h", [], "p"), binary("e", ["h"], 0.9, 0.1), choice("act", [])]
+    nodes.append(utility("outcome", ["act", "h"], 10, "-40 * p", 0, 0))
+    case = case_of(nodes, ["e"], [parameter("p", 0.01, distribution="beta(1, 3)")])
+    gain = 10 * 0.9 * 0.25 / 0.3
+    loss = 40 * 0.1 * 0.15 / 0.3
+    decided = decision(case)
+    assert abs(decided["expected_utility"] - (gain - loss)) <= decided["numerical_error"] * (gain + loss) < 0.1
+    assert b"cannot be told apart" in deciban.report(case, audience="court")

@@ -30,5 +30,5 @@ def averaged_marginals(model: Model, stated: Marginals) -> Marginals | None:
     means = averager.mean_logs(model, [node.id for node in nodes], joint_logs, steering)
     if isinstance(means, NoAverage):
         return None
-    probabilities = iter(probability_figures(means[1:] - means[0]).tolist())
+    probabilities = iter(probability_figures(means.logs[1:] - means.logs[0]).tolist())
     return stated | {node.id: {state: next(probabilities) for state in node.states} for node in nodes}

@@ -67,6 +67,11 @@ class NoAverage(NamedTuple):
 _UNSOUND = NoAverage("at other values the sides overlap, or the ratio is undefined or needs a prior that is not given")
 
 
+class MeanLogs(NamedTuple):
+    logs: Floats
+    error: float  # the largest of any of their shares of the first, as a part of that share. Zero if none was sampled.
+
+
 class Plan(NamedTuple):
     numbers: UncertainNumbers
     bears_on_ratio: bool
@@ -163,7 +168,7 @@ class Averager:
 
     def mean_logs(
         self, model: Model, nodes: Iterable[str], log_functions: Callable[[Query, Values], Floats], steering: int
-    ) -> Floats | NoAverage:
+    ) -> MeanLogs | NoAverage:
         """The logarithms of the means of some joint probabilities of these nodes and the model's findings.
 
         `log_functions` is given the findings under rows of values. The first `steering` of its columns are held to
@@ -184,13 +189,13 @@ class Averager:
         try:
             unsampled: Floats = logs({})[0]
             if not numbers.sampled:
-                return unsampled
+                return MeanLogs(unsampled, error=0.0)
             work = work_of_a_row(quiet, [question.variable] if question else []) + rerun_work(findings) + len(unsampled)
             functions = _Functions(logs, len(unsampled), steering, lambda means: means[..., :steering], work)
             means = self._means(functions, numbers.sampled, question, findings)
         except CaseError as error:
             return _refused(error)
-        return means if isinstance(means, NoAverage) else means.logs[:-2]
+        return means if isinstance(means, NoAverage) else MeanLogs(means.logs[:-2], _error_of_shares(means))
 
     def _to_average(self, findings: Findings) -> Findings:
         """With each ratio that divides by an uncertain number as two likelihoods."""
@@ -403,6 +408,15 @@ def _blocks(
         count = min(block_size, total - start)
         values = {**constant_rows({**numbers.means, **fixed}, count), **rows_of(sampled, slice(start, start + count))}
         yield values, None if cells is None else Overrides(cells.cells, cells.values.repeat(count, axis=0))
+
+
+def _error_of_shares(means: "Means") -> float:
+    from deciban.integration.sampling.means import COVERAGE, standard_errors
+
+    logs = np.vstack([means.logs, means.left_out_logs])[:, :-2]
+    with np.errstate(invalid="ignore"):
+        log_shares = logs - logs[:, :1]
+    return min(COVERAGE * float(standard_errors(log_shares[0], log_shares[1:]).max()), 1.0)
 
 
 def _on_a_lattice(problem: "Problem", functions: _Functions) -> "Means | None":

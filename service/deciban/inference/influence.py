@@ -67,6 +67,7 @@ class InfluenceDiagram:
         self._averager = averager
         self.query = model.query([model.findings])
         self.error = 0.0  # the largest so far, as a share of a probability, where numeric nodes were integrated
+        self.sampling_error = 0.0  # likewise, where uncertain numbers were sampled
         self.sequence = [variable for variable in _sequence(model, told) if variable not in hidden]
         self.is_decided = [is_decision(variable) for variable in self.sequence]
         self.decisions = [variable for variable in self.sequence if is_decision(variable)]
@@ -128,7 +129,8 @@ class InfluenceDiagram:
             self.model.diagnostics.warning("not-integrated", "/analyses/decision", message)
             self._averager = None
             return None
-        logs = means.reshape(-1, row_count).T
+        self.sampling_error = max(self.sampling_error, means.error)
+        logs = means.logs.reshape(-1, row_count).T
         parts = _shares(logs[:, 1:], logs[:, 0]).reshape(row_count, 3, *shape)
         return _Sums(logs[:, 0], *parts.swapaxes(0, 1))
 

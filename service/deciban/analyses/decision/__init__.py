@@ -53,8 +53,8 @@ def decision(model: Model, options: DecisionOptions) -> Decision:
     if model.utilities:
         diagram = InfluenceDiagram(model, averager=Averager.of(model))
         result.expected_utility, result.decisions = best_policies(diagram)
-        if model.traits.states_error:
-            result.numerical_error = error_figure(diagram.error)
+        if model.traits.states_error or diagram.sampling_error:
+            result.numerical_error = error_figure(diagram.error + diagram.sampling_error)
     return result
 
 

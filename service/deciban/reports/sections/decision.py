@@ -12,6 +12,7 @@ from deciban.reports.subject import Subject
 from deciban.reports.wording import label, state_claims, state_label
 
 MOST_SITUATIONS = 40
+LEAST_STATED_ERROR = 1e-4  # a smaller one is left to the result
 
 
 def decision(subject: Subject) -> Blocks:
@@ -37,6 +38,12 @@ def decision(subject: Subject) -> Blocks:
     is_averaged = not any(diagnostic["code"] == "not-integrated" for diagnostic in subject.result.diagnostics)
     if is_averaged and has_uncertain_numbers(subject.model):
         yield Paragraph("These figures allow for how uncertain the case\u2019s numbers are.", small=True)
+    if decided.numerical_error is not ABSENT and decided.numerical_error >= LEAST_STATED_ERROR:
+        yield Paragraph(
+            f"The expected utilities were found numerically, and may be off by {chance(decided.numerical_error)} of "
+            "the gains and losses at stake. Options that are closer than that cannot be told apart.",
+            small=True,
+        )
 
 
 def _verdict(verdict: Verdict, suffix: str) -> Paragraph:
