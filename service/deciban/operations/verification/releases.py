@@ -24,7 +24,7 @@ CHANGES = {
         "bad-pedigree",
         "telling-locus",
     },
-    Change("1.1.0", "Linked loci are weighed together"): {"linked-loci"},
+    Change("1.1.0", "Linked loci are weighed together"): {"linked-loci", "linkage-left-out"},
     Change("1.1.0", "Measurements and scores must fit their data"): {
         "lr-held-back",
         "not-one-source",
@@ -35,6 +35,7 @@ CHANGES = {
     Change("1.1.0", "DNA files and frequency tables"): {
         "minimum-frequency",
         "bad-frequencies",
+        "unknown-allele",
         "unknown-data",
         "alleles-pooled",
         "lone-allele",
