@@ -80,6 +80,13 @@ def test_a_prior_with_thousands_is_one_option():
     assert comma_separated("priors:priors=1 in 200,000,weights") == ["priors:priors=1 in 200,000", "weights"]
 
 
+@pytest.mark.parametrize(
+    "items", [["99", "100"], ["a", "100"], ["0.1", "100 to 1"], ["1,000 to 1", "1/2,000,000", "1:9,999", "0.5"]]
+)
+def test_a_comma_groups_thousands_only_in_odds(items):
+    assert comma_separated(",".join(items)) == items
+
+
 def test_a_case_a_result_and_a_report_are_told_apart():
     case = json.dumps(case_of(NODES, ["reported"])).encode()
     result = deciban.evaluate(case)

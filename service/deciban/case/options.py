@@ -9,11 +9,15 @@ from typing import NamedTuple, TypedDict, cast
 
 from deciban.basics.diagnostics import suggestion
 
-_ITEM = re.compile(r"""(?:"[^"]*+"|\[[^\[\]]*+\]|\{[^{}]*+\}|[^,]|,(?=\d{3}\b))++""")
+_ENCLOSED = r'"[^"]*+"|\[[^\[\]]*+\]|\{[^{}]*+\}'
+_THOUSANDS = r"(?<![\w.])\d{1,3}(?:,\d{3}){1,9}\b"
+_BETWEEN_ODDS = r"(?:[:/]|\b(?:in|to)\b)"
+_PART_OF_ODDS = rf"{_BETWEEN_ODDS} ?{_THOUSANDS}|{_THOUSANDS}(?= ?{_BETWEEN_ODDS})"
+_ITEM = re.compile(rf"(?:{_ENCLOSED}|{_PART_OF_ODDS}|[^,])++")
 
 
 def comma_separated(text: str) -> list[str]:
-    """The items of a list. A comma within quotes or brackets separates nothing, nor does one that groups thousands."""
+    """The items of a list. A comma within quotes or brackets separates nothing, nor does that of "1 in 1,000"."""
     return [item.strip() for item in _ITEM.findall(text) if item.strip()]
 
 
