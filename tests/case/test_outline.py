@@ -7,10 +7,10 @@ import pytest
 
 import deciban
 from deciban.basics.json_text import without_tables
-from deciban.case.outline import LEAST_BYTES, outline_of
+from deciban.case.outline import LEAST_BYTES_PER_FIELD, outline_of
 from deciban.operations.submission import open_case
 
-PADDING = b" " * LEAST_BYTES
+PADDING = b" " * 100 * LEAST_BYTES_PER_FIELD
 
 
 def case_with(table, more=""):

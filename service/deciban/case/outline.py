@@ -1,4 +1,4 @@
-"""A large case with its tables of plain numbers kept apart, so that the schema need not visit every cell."""
+"""A case with its large tables of plain numbers kept apart, so that the schema need not visit every cell."""
 
 from collections.abc import Mapping
 from typing import NamedTuple
@@ -8,7 +8,7 @@ from deciban.case import shape
 from deciban.case.document import Json
 from deciban.case.tables import PlainTable, plain_table
 
-LEAST_BYTES = 100_000  # a shorter case is read sooner whole
+LEAST_BYTES_PER_FIELD = 150  # on average. A case with fewer has only small tables, and is read sooner whole.
 
 
 class Outline(NamedTuple):
@@ -23,8 +23,9 @@ class Outline(NamedTuple):
 
 
 def outline_of(data: bytes) -> Outline | None:
-    """None if the case is short, or has any fault of bytes or shape: reading it whole will say where."""
-    parts = json_text.without_tables(data) if len(data) >= LEAST_BYTES else None
+    """None if its tables are small, or if it has any fault of bytes or shape: reading it whole will say where."""
+    has_large_tables = len(data) >= LEAST_BYTES_PER_FIELD * data.count(b":")
+    parts = json_text.without_tables(data) if has_large_tables else None
     if not parts:
         return None
     document, grids = parts
