@@ -194,10 +194,10 @@ def oversized():
     analyses = {"uncertainty": {"draws": Limits.draws + 1}}
     yield "draws", "1,000,001 draws", case | {"parameters": [drawn], "analyses": analyses}
     yield "work", "60 roots, all linked", rig.entangled(60)
-    yield "memory", "28 roots, all linked", rig.entangled(28)
-    yield "process_memory", "26 roots, all linked", rig.entangled(26)
+    yield "memory", "32 roots, all linked", rig.entangled(32)
+    yield "process_memory", "29 roots, all linked", rig.entangled(29)
     yield "process_memory", "63 MB of empty objects", b'{"nodes":[' + b"{}," * 21_000_000 + b"{}]}"
-    yield "seconds", "24 roots and 250 questions", rig.entangled(24, questions=250)
+    yield "seconds", "26 roots and 250 questions", rig.entangled(26, questions=250)
 
 
 def limits():
