@@ -16,7 +16,7 @@ from tests.together.features import FAMILY, FEATURES, ROW, SHEET, TRIO, WITNESS,
 
 each_feature = pytest.mark.parametrize("name", FEATURES)
 # A reviewer's report has all that a court's has. A sampled case takes a second for each, and so has only one.
-REPORTS = [(name, "review", "pdf") for name in FEATURES]
+REPORTS = [pytest.param(name, "review", "pdf", marks=pytest.mark.system) for name in FEATURES]  # poppler reads them
 REPORTS += [(name, "laboratory", "html") for name in FEATURES if name != "sampled"]
 HEADLINE = re.compile(r"The\s+likelihood\s+ratio\s+is\s+about\s+([\d,]+(?:\.\d+)?)")
 
