@@ -144,8 +144,8 @@ def test_a_batch_that_outgrows_its_share_goes_on_where_it_stopped():
 def test_large_requests_take_turns_and_one_too_large_is_always_refused():
     memory = 2_500_000_000
     capacity = forked_capacity(Container(memory, 2), 2)
-    large = json.dumps(rig.entangled(24))
-    too_large = json.dumps(rig.entangled(26))
+    large = json.dumps(rig.entangled(28))  # about 0.6 GB: over a share, and under a large turn
+    too_large = json.dumps(rig.entangled(29))  # about 2 GB
     options = ("--workers", "2", "--total-memory", str(memory))
     with serving(*options, DECIBAN_MAX_WAITING_SECONDS="60") as (address, process):
         with concurrent.futures.ThreadPoolExecutor(4) as threads:

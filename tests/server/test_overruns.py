@@ -155,7 +155,7 @@ def test_sigterm_finishes_the_request_in_flight_and_leaves_no_process():
 def test_a_request_past_its_memory_is_refused_and_the_service_goes_on():
     with serving("--workers", "1", DECIBAN_MAX_PROCESS_MEMORY="500000000") as (address, _):
         # In numpy, and at two places in the JSON parser, which is Rust.
-        for body in (json.dumps(rig.entangled(25)), "[" + "{}," * 20_000_000 + "0]", "[" + "0," * 30_000_000 + "0]"):
+        for body in (json.dumps(rig.entangled(29)), "[" + "{}," * 20_000_000 + "0]", "[" + "0," * 30_000_000 + "0]"):
             answer = ask(address, f'{{"nodes": {body}}}' if body[0] == "[" else body)
             assert answer.refusal == (422, "out-of-memory")
             assert b"DECIBAN_MAX_PROCESS_MEMORY" in answer.body
