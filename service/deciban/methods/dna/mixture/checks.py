@@ -107,27 +107,28 @@ def _unstated(inputs: MixtureInputs) -> list[str]:
 
 def check_fit(mixture: Mixture, panel: Panel, values: Floats) -> None:
     """A ratio between hypotheses that are all wrong means nothing."""
+    doubts = _misfits(mixture, panel, values, _DOUBTFUL)
+    if len(doubts) < len(mixture.hypotheses):
+        return
     finding = panel.finding
     advice = "Check the samples and remove stutter, or state more contributors, or a drop_out or drop_in that fits."
     misfits = _misfits(mixture, panel, values, BEYOND_CHANCE)
     if len(misfits) == len(mixture.hypotheses):
-        message = " ".join(["No hypothesis fits the trace.", *misfits.values(), advice])
+        message = " ".join(["No hypothesis fits the trace.", *misfits, advice])
         raise finding.refusal("mixture-misfit", ("hypotheses",), message)
-    doubts = _misfits(mixture, panel, values, _DOUBTFUL)
-    if len(doubts) == len(mixture.hypotheses):
-        message = " ".join(["No hypothesis fits the trace well.", *doubts.values(), advice])
-        finding.warning("doubtful-fit", ("hypotheses",), message)
+    message = " ".join(["No hypothesis fits the trace well.", *doubts, advice])
+    finding.warning("doubtful-fit", ("hypotheses",), message)
 
 
-def _misfits(mixture: Mixture, panel: Panel, values: Floats, least_chance: float) -> dict[str, str]:
-    """By state, a sentence for each hypothesis that needs drop-ins or drop-outs with less than that chance."""
+def _misfits(mixture: Mixture, panel: Panel, values: Floats, least_chance: float) -> list[str]:
+    """A sentence for each hypothesis that needs drop-ins or drop-outs with less than that chance."""
     peaks = [
         (marker, replicate.alleles[marker.key])
         for marker in panel.markers
         for replicate in panel.replicates
         if marker.key in replicate.alleles
     ]
-    sentences = {}
+    sentences = []
     people = dict(zip(mixture.names, panel.people, strict=True))
     drop_in = values[mixture.drop_in_column]
     for hypothesis, columns in zip(mixture.hypotheses, mixture.drop_outs, strict=True):
@@ -137,7 +138,7 @@ def _misfits(mixture: Mixture, panel: Panel, values: Floats, least_chance: float
         if reason is None:
             reason = _too_many_missing(peaks, contributors, drop_outs, least_chance)
         if reason is not None:
-            sentences[hypothesis.state] = f"Under {shown(hypothesis.state)}, {reason}."
+            sentences.append(f"Under {shown(hypothesis.state)}, {reason}.")
     return sentences
 
 
