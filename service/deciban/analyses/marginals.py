@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from deciban.basics.arrays import Floats
 from deciban.basics.audience import Audience
 from deciban.basics.figures import probability_figures
-from deciban.basics.graphs import reachable
+from deciban.basics.graphs import with_descendants
 from deciban.basics.records import Record
 from deciban.case.nodes import NodeKind
 from deciban.inference.analysis import CaseAnalysis
@@ -93,11 +93,7 @@ def _for_report(model: Model, audience: Audience) -> MarginalsOptions | None:
     open_decisions = [root.id for root in model.unweighted if root.node and root.node.kind is NodeKind.DECISION]
     if not open_decisions:
         return _ForReport()
-    children: dict[str, list[str]] = {node.id: [] for node in model.case.nodes}
-    for node in model.case.nodes:
-        for parent in node.parents:
-            children[parent].append(node.id)
-    undecided = reachable(open_decisions, lambda name: children[name])
+    undecided = with_descendants(open_decisions, model.case.nodes)
     return _ForReport(nodes=[name for name in model.scope.nodes if name not in undecided])
 
 

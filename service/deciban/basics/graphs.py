@@ -1,5 +1,6 @@
 """Walks over a graph, whatever its nodes are."""
 
+from collections import defaultdict
 from collections.abc import Callable, Container, Hashable, Iterable
 from typing import Generic, Protocol, TypeVar
 
@@ -28,6 +29,15 @@ class Child(Protocol):
 
     @property
     def parents(self) -> Iterable[str]: ...
+
+
+def with_descendants(names: Iterable[str], nodes: Iterable[Child]) -> set[str]:
+    """The names, and those of all the nodes that depend on them."""
+    children = defaultdict(list)
+    for node in nodes:
+        for parent in node.parents:
+            children[parent].append(node.id)
+    return reachable(names, children.__getitem__)
 
 
 def has_parents_first(nodes: Iterable[Child]) -> bool:

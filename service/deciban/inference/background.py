@@ -1,12 +1,11 @@
 """Notice a finding that was made background, and so is not weighed, although it tells for one side."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from functools import lru_cache, partial
 
 from deciban.basics.diagnostics import CaseError, Diagnostics, listed, shown
 from deciban.basics.figures import LOG_10
-from deciban.basics.graphs import reachable
+from deciban.basics.graphs import with_descendants
 from deciban.inference.integrated import differs_materially
 from deciban.inference.likelihood_ratio import LikelihoodRatio
 from deciban.model.model import Model
@@ -41,7 +40,8 @@ def _telling_background(model: Model, position: int, background: Sequence[Eviden
     their own, whatever else was found.
     """
     question = model.questions[position]
-    consequences = _consequences(model, question.written.nodes)
+    asked = question.written.nodes
+    consequences = with_descendants(asked, model.case.nodes) - asked
     unweighed = [evidence for evidence in background if evidence.variable.id in consequences]
     if not unweighed:
         return []
@@ -52,12 +52,3 @@ def _telling_background(model: Model, position: int, background: Sequence[Eviden
     except CaseError:  # without them the question has no ratio, so they are part of what it means
         return []
     return [evidence.id for evidence in unweighed] if differs_materially(log10_lr, 0.0) else []
-
-
-def _consequences(model: Model, asked: set[str]) -> set[str]:
-    """The ids of the other nodes that depend on these."""
-    children = defaultdict(list)
-    for node in model.case.nodes:
-        for parent in node.parents:
-            children[parent].append(node.id)
-    return reachable(asked, children.__getitem__) - asked

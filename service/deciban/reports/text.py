@@ -5,6 +5,8 @@ from collections.abc import Iterable
 
 from deciban.basics.diagnostics import in_series
 
+MOST_NAMED = 4  # in one line of the box on page one
+
 # Right-to-left letters, and the controls that turn the direction of whatever follows.
 _DIRECTED = re.compile("[\u0590-\u08ff\u200f\u202a-\u202e\u2066-\u2069\ufb1d-\ufdff\ufe70-\ufefc]")
 _ISOLATES = re.compile("[\u2066-\u2069]")

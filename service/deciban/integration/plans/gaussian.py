@@ -14,7 +14,7 @@ import numpy as np
 
 from deciban.basics.arrays import Floats
 from deciban.integration.effort import Effort
-from deciban.integration.estimates import UNKNOWN_ERROR, Estimate
+from deciban.integration.estimates import UNKNOWN_ERROR, Estimate, joined
 from deciban.integration.landmarks.edges import Edge, distinct, edges_of
 from deciban.integration.landmarks.peaks import Peak, outer_peaks, peak_of
 from deciban.integration.plans.plan import BLOCK, Plan, Points
@@ -109,7 +109,7 @@ class Gaussian(Plan):
     def __call__(self, points: Points, count: int) -> Estimate:
         block_size = max(1, 10 * BLOCK // self._fixed.size)
         if count > block_size:
-            return self.in_blocks(points, count, block_size)
+            return joined([self(*block) for block in self.blocks(points, count, block_size)])
         size = len(self.variables)
         per_point = self._fixed.size * (1 + size / 100) + (0 if self._is_pair else 50)
         self.effort.spend(count * per_point, calls=5 + len(self._varying) / 4)

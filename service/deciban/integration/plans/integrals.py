@@ -80,12 +80,12 @@ class Integral(Plan):
         """A trial ends as soon as the cheapest block so far shows that the rest cannot be afforded."""
         estimates = []
         works: list[float] = []
-        for start in range(0, count, _MOST_AT_ONCE):
+        for block in self.blocks(points, count, _MOST_AT_ONCE):
             if len(works) > 1:  # the first may also have paid for a curve
-                self.effort.foresee(_LEAST_SHARE * min(works) * (count - start) / _MOST_AT_ONCE)
-            end = min(start + _MOST_AT_ONCE, count)
+                blocks_left = count / _MOST_AT_ONCE - len(works)
+                self.effort.foresee(_LEAST_SHARE * min(works) * blocks_left)
             earlier_work = self.effort.work
-            estimates.append(self(self.chosen(points, slice(start, end)), end - start))
+            estimates.append(self(*block))
             works.append(self.effort.work - earlier_work)
         return joined(estimates)
 

@@ -2,10 +2,10 @@
 
 import abc
 import functools
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
 from deciban.basics.arrays import Bools, Floats, Ints
-from deciban.integration.estimates import Estimate, joined
+from deciban.integration.estimates import Estimate
 from deciban.integration.landmarks.edges import Edge
 from deciban.integration.landmarks.peaks import Peak
 from deciban.language.symbols import Symbol
@@ -38,13 +38,11 @@ class Plan(abc.ABC):
         """Some of the points, with only the symbols that this plan needs."""
         return {symbol: points[symbol][which] for symbol in self.symbols}
 
-    def in_blocks(self, points: Points, count: int, block_size: int) -> Estimate:
-        """Its value at each point, computed for so many at a time."""
-        estimates = []
+    def blocks(self, points: Points, count: int, block_size: int) -> Iterator[tuple[Points, int]]:
+        """The points, so many at a time, each block with its count."""
         for start in range(0, count, block_size):
             end = min(start + block_size, count)
-            estimates.append(self(self.chosen(points, slice(start, end)), end - start))
-        return joined(estimates)
+            yield self.chosen(points, slice(start, end)), end - start
 
 
 def may_turn(terms: Iterable[Term]) -> bool:

@@ -21,7 +21,7 @@ def check_homozygotes(panel: Panel, profile: TypedSample, advice: str) -> None:
     expected = 0.0
     for marker in markers:
         unlisted = max(1 - marker.total, 0.0)  # at worst, all of it is one allele
-        homozygosity = min(sum(frequency**2 for frequency in marker.table.values()) + unlisted**2, 1.0)
+        homozygosity = min(marker.homozygosity + unlisted**2, 1.0)
         expected += _INBREEDING + (1 - _INBREEDING) * homozygosity
     if chance_of_at_least(lone, len(markers), expected) < BEYOND_CHANCE:
         problem = f"{lone} of {len(markers)} loci show one allele, where about {expected:.0f} homozygotes are expected."

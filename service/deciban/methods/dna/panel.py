@@ -56,6 +56,11 @@ class Marker(Struct):
     table: dict[str, float]
     total: float  # of the table
 
+    @property
+    def homozygosity(self) -> float:
+        """Among the alleles that the table lists."""
+        return sum(frequency * frequency for frequency in self.table.values())
+
 
 @dataclass(slots=True)
 class Panel:

@@ -1,13 +1,12 @@
 """A short account in words of how the findings lead to the conclusion."""
 
 import math
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from deciban.analyses.weights import WEIGHTS, FindingWeight
 from deciban.basics.diagnostics import counted
 from deciban.basics.display import power_of_ten, rounds_to_one
-from deciban.basics.graphs import reachable
+from deciban.basics.graphs import with_descendants
 from deciban.basics.records import Log10
 from deciban.reports.blocks import Blocks, Paragraph
 from deciban.reports.issue import Issue
@@ -110,7 +109,7 @@ def _route(subject: Subject, issue: Issue, finding: str) -> str:
     asked = issue.question.nodes
     observed = subject.findings[finding].node
     causes = with_ancestors([observed], subject.nodes, avoiding=asked) - {observed}
-    following = _descendants(subject, asked)
+    following = with_descendants(asked, subject.nodes.values())
     if observed not in following or not causes:
         return ""
     in_order = [name for name in subject.nodes if name in causes]
@@ -120,14 +119,6 @@ def _route(subject: Subject, issue: Issue, finding: str) -> str:
         return f"The model also allows for {others}."
     route = f"It bears on the question by way of {steps}"
     return f"{route}, and the model also allows for {others}." if others else f"{route}."
-
-
-def _descendants(subject: Subject, names: Iterable[str]) -> set[str]:
-    children = defaultdict(list)
-    for node in subject.nodes.values():
-        for parent in node.parents:
-            children[parent].append(node.id)
-    return reachable(names, children.__getitem__)
 
 
 def _named(subject: Subject, names: Sequence[str]) -> str:

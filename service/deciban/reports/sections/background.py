@@ -4,9 +4,7 @@ from collections.abc import Iterator
 
 from deciban.reports.issue import Issue
 from deciban.reports.subject import Subject
-from deciban.reports.text import joined, quoted
-
-MOST_NAMED = 4
+from deciban.reports.text import MOST_NAMED, joined, quoted
 
 
 def unweighed_evidence(subject: Subject, issue: Issue) -> Iterator[str]:

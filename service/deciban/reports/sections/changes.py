@@ -11,10 +11,9 @@ from deciban.methods.files.nomenclature import is_sex_marker, locus_key
 from deciban.reports.changed_figures import differs, row_conditions
 from deciban.reports.numbers import given
 from deciban.reports.subject import Subject
-from deciban.reports.text import inline, joined, quoted
+from deciban.reports.text import MOST_NAMED, inline, joined, quoted
 from deciban.reports.wording import label, state_label
 
-MOST_NAMED = 4
 MOST_CELLS = 2  # that are named in one table
 _ADJUSTED = "Adjusted in the workbench"  # starts the source of a figure that a slider has moved
 

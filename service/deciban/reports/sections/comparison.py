@@ -17,12 +17,11 @@ from deciban.reports.issue import Issue
 from deciban.reports.numbers import posterior, ratio, uncertain_chance
 from deciban.reports.sides import favoured
 from deciban.reports.subject import Subject
-from deciban.reports.text import joined, quoted
+from deciban.reports.text import MOST_NAMED, joined, quoted
 from deciban.reports.wording import label
 
 MOST_DIFFERENCES = 20
 MOST_STEPS = 12
-MOST_NAMED = 4
 _NONE = "\N{EN DASH}"
 
 

@@ -4,10 +4,8 @@ from collections.abc import Iterator
 
 from deciban.reports.issue import Issue
 from deciban.reports.subject import Subject
-from deciban.reports.text import joined, quoted
+from deciban.reports.text import MOST_NAMED, joined, quoted
 from deciban.reports.wording import label
-
-MOST_NAMED = 4
 
 
 def resting_on_midpoints(subject: Subject, issue: Issue) -> Iterator[str]:

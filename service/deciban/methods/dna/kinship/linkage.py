@@ -3,13 +3,14 @@
 import math
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
+from operator import attrgetter
 from typing import NamedTuple, TypeVar
 
 from msgspec.structs import replace
 
 from deciban.basics.diagnostics import in_series, listed, shown
 from deciban.methods.dna.inputs import DnaInputs
-from deciban.methods.dna.panel import Marker, Panel, Reason
+from deciban.methods.dna.panel import Panel, Reason
 from deciban.methods.files.nomenclature import is_known_locus, locus_key
 from deciban.methods.finding import LabFinding
 
@@ -112,14 +113,10 @@ def leave_out_one_of_each(too_costly: Sequence[Pair], panel: Panel, inputs: Inpu
     hypothesis.
     """
     markers = {marker.key: marker for marker in panel.markers}
-    dropped = [max(markers[pair.first], markers[pair.second], key=_homozygosity) for pair in too_costly]
+    dropped = [max(markers[pair.first], markers[pair.second], key=attrgetter("homozygosity")) for pair in too_costly]
     for marker in dropped:
         panel.leave_out(marker, Reason.LINKED)
     return replace(inputs, exclude_loci=[*inputs.exclude_loci, *(marker.name for marker in dropped)])
-
-
-def _homozygosity(marker: Marker) -> float:
-    return sum(frequency * frequency for frequency in marker.table.values())
 
 
 def remark_on_default(
